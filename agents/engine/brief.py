@@ -16,8 +16,9 @@ from ...portfolio.catalogue import POSITION
 from ..methods.horizon import for_investing
 from ..record.catalogue import FORMULAS, HOLD_CHANCE
 from ..record.document_facts import BUSINESS
-from ..record.run import Run
+from ..record.run import Entry, Run
 from ..record.stage import Phase, Stage
+from ..stages import STAGES
 from ..stages.investing import instructions_of, invests
 
 GROUND_RULES = (
@@ -28,6 +29,10 @@ GROUND_RULES = (
 _TOOLS = (
     'For sums, give `formulas`, as in {"pe": "close / (eps_last_quarter * 4)"}, and cite calc.pe. '
     "A claim on a text can copy its words into `quote`."
+)
+_TOGETHER = (
+    "The others of this round answer at the same time as you, so you hear only earlier rounds. "
+    "Where they have not spoken yet, answer the best point that they could make."
 )
 # The newest results of formulas that a brief shows, besides those that claims cite.
 _MOST_CALCULATED = 24
@@ -64,9 +69,10 @@ class Brief:
 
 
 def write_brief(run: Run, stage: Stage[Any], turn: int) -> Brief:
-    material = stage.material(run, turn)
-    # Analysts work side by side, and see nothing of each other's.
-    calculated = run.on_topic(FORMULAS.topic) if stage.phase > Phase.ANALYSIS else []
+    heard = heard_by(run, stage, turn)
+    material = stage.material(run.model_copy(update={"entries": heard}), turn)
+    made = {fact_id for entry in heard for fact_id in entry.calculated.values()}
+    calculated = [fact for fact in run.on_topic(FORMULAS.topic) if fact.id in made]
     facts = [*_business(run), *material.facts, *calculated[-_MOST_CALCULATED:]]
     if invests(stage, run):
         facts = for_investing(run, facts)
@@ -77,14 +83,24 @@ def write_brief(run: Run, stage: Stage[Any], turn: int) -> Brief:
             f" Write in {language}, but keep field names, fixed values and fact ids as they are, "
             "and give every change its + or - sign."
         )
+    sections = material.sections | {"This round": _TOGETHER if stage.debates_together(run) else ""}
     return Brief(
         tool=stage.name,
         turn=turn,
         instructions=instructions,
         heading=_heading(run),
         facts=list({fact.id: fact for fact in facts}.values()),
-        sections={heading: text for heading, text in material.sections.items() if text},
+        sections={heading: text for heading, text in sections.items() if text},
     )
+
+
+def heard_by(run: Run, stage: Stage[Any], turn: int) -> list[Entry]:
+    """The answers that a step may read: none that is given side by side with its own."""
+    if stage.phase == Phase.ANALYSIS:
+        return []
+    if not stage.debates_together(run):
+        return run.entries
+    return [e for e in run.entries if (STAGES[e.stage].phase, e.turn) < (stage.phase, turn)]
 
 
 def writes_english(run: Run) -> bool:

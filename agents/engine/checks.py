@@ -14,8 +14,8 @@ from ..methods.thesis_conditions import check_conditions
 from ..record.answers import Answer, conditions_in, points_in
 from ..record.catalogue import CATALOGUE, PROPOSALS
 from ..record.run import Check, Entry, Run, Withheld
-from ..record.stage import Phase, Stage
-from .brief import write_brief, writes_english
+from ..record.stage import Stage
+from .brief import heard_by, write_brief, writes_english
 
 # Prose that only says what might happen.
 _SUPPOSING = ("invalidation",)
@@ -98,8 +98,6 @@ def evidence_for(run: Run, stage: Stage[Any], turn: int, own: dict[str, Fact]) -
         for fact_id in facts
         if any(family.includes(fact_id) for family in PROPOSALS.families)
     ]
-    # Analysts work side by side, and have read nothing of each other's.
-    earlier = [] if stage.phase == Phase.ANALYSIS else run.entries
     return Evidence(
         facts,
         CATALOGUE,
@@ -108,7 +106,7 @@ def evidence_for(run: Run, stage: Stage[Any], turn: int, own: dict[str, Fact]) -
         subject=f"{run.ticker} {run.instrument.name or '' if run.instrument else ''}",
         price_id=PRICE_NOW if PRICE_NOW in facts else CLOSE,
         levels=levels,
-        passed=[text for entry in earlier for text in _passed_in(entry)],
+        passed=[text for entry in heard_by(run, stage, turn) for text in _passed_in(entry)],
         read=f"{brief.instructions}\n{brief.context}",
         english=writes_english(run),
     )

@@ -16,10 +16,16 @@ from .checks import entry_warnings, refuse_if_broken, verify
 def waves(run: Run) -> list[list[Step]]:
     """Every step of the run. Those in one wave can be answered side by side."""
     result = []
-    for phase, stages in groupby(STAGES.values(), key=lambda stage: stage.phase):
+    for phase, group in groupby(STAGES.values(), key=lambda stage: stage.phase):
+        stages = list(group)
         steps = [Step(s.name, turn + 1) for s in stages for turn in range(s.turns(run))]
         steps.sort(key=lambda step: step.turn)
-        result += [steps] if phase == Phase.ANALYSIS else [[step] for step in steps]
+        if phase == Phase.ANALYSIS:
+            result.append(steps)
+        elif stages[0].debates_together(run):
+            result += [list(speakers) for _, speakers in groupby(steps, lambda step: step.turn)]
+        else:
+            result += [[step] for step in steps]
     return result
 
 
@@ -97,7 +103,7 @@ def amend(run: Run, name: str, turn: int | None, given: Any) -> tuple[Step, str]
         raise BadInput(f"{name} has been amended once, which is the limit. Go on with get_run.")
     others = [other for other in run.entries if other is not entry]
     for fact_id in entry.calculated.values():
-        # Its formulas may change, unless an analyst beside it has come to rest on them.
+        # Its formulas may change, unless an answer beside it has come to rest on them.
         if not any(fact_id in other.model_dump_json() for other in others):
             del run.facts[fact_id]
     warned = set(entry_warnings(entry)).difference(*map(entry_warnings, others))

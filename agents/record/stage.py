@@ -19,7 +19,7 @@ A = TypeVar("A", bound=Answer)
 
 
 class Phase(IntEnum):
-    """A stage needs every earlier phase. Analysts work side by side; all others speak in turn."""
+    """A stage needs every earlier phase."""
 
     ANALYSIS = 1
     CONSENSUS = 2
@@ -68,6 +68,11 @@ class Stage(ABC, Generic[A]):
     def turns(self, run: Run) -> int:
         """How many answers the run needs from this stage: 0 when it is off."""
         return 1
+
+    def debates_together(self, run: Run) -> bool:
+        """Whether it is a debater who answers at the same time as the others of its round."""
+        debates = self.phase in (Phase.RESEARCH_DEBATE, Phase.RISK_DEBATE)
+        return debates and run.options.debate_order == "together"
 
     def why_skipped(self, run: Run) -> str | None:
         """A warning, if the stage was asked for and cannot sit."""

@@ -51,6 +51,8 @@ def full_report(run: Run) -> str:
         shown, later = open_warnings(run)
         blocks += ["## Warnings", bullets(shown + later)]
     blocks += ["## Stages", WHAT_IS_CHECKED]
+    if any(stage.debates_together(run) for stage, _ in in_order(run)):
+        blocks.append("The speakers of each round answered at once, and heard only earlier rounds.")
     for stage, entry in in_order(run):
         if stage.phase < Phase.DECISION:
             blocks.append(stage_section(run, entry))

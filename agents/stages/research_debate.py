@@ -1,4 +1,4 @@
-"""The bull and the bear, who argue in turn for the research manager."""
+"""The bull and the bear, who argue before the research manager."""
 
 from pydantic import Field
 

@@ -1,4 +1,4 @@
-"""The risk team: three views of the trader's plan, each answering those before it."""
+"""The risk team: three views of the trader's plan, each answering those that it has heard."""
 
 from pydantic import Field
 

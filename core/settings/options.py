@@ -46,6 +46,11 @@ class Options(Group):
     """Rounds of the research debate."""
     max_risk_discuss_rounds: int = Field(1, ge=1, le=5)
     """Rounds of the risk debate."""
+    # The default is not stored, so a run of format 1 still matches the call that resumes it.
+    debate_order: Literal["in_turn", "together"] = Field(
+        "in_turn", exclude_if=lambda order: order == "in_turn"
+    )
+    """together is faster: a round's speakers answer at once, and hear only earlier rounds."""
     mode: Literal["base", "trusttrade"] = "base"
     """trusttrade passes on only claims that several seats corroborate."""
     analyst_seats: int | None = Field(None, ge=2, le=4)
