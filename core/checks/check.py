@@ -34,7 +34,7 @@ def check_claim(
     if not cited:
         return Verdict("withheld", "It cites no fact. List the ids that it rests on.")
     facts = [evidence.facts[fact_id] for fact_id in cited]
-    findings, quoted = list(_findings(text, cited, evidence)), ""
+    findings, quoted = _until_withheld(_findings(text, cited, evidence)), ""
     if quote:
         if sentence := quoted_sentence(quote, facts):
             quoted = fence(sentence)
@@ -81,6 +81,19 @@ def marked(text: str, spans: Iterable[_Span]) -> str:
     return text
 
 
+def _until_withheld(findings: Iterable[Finding]) -> list[Finding]:
+    """Nothing more can change the verdict on a withheld claim that has all its reasons."""
+    found, reasons, is_withheld = [], set(), False
+    for finding in findings:
+        found.append(finding)
+        if finding.status in FAILED:
+            reasons.add(finding.reason)
+            is_withheld |= finding.status == "withheld"
+            if is_withheld and len(reasons) >= _MOST_REASONS:
+                break
+    return found
+
+
 def _findings(
     text: str, cited: Sequence[str] | None, evidence: Evidence, supposed: bool = False
 ) -> Iterator[Finding]:
@@ -89,17 +102,21 @@ def _findings(
     yield from date_findings(text, facts, evidence)
     counts = facts is not None and all(fact.value is not None for fact in facts)
     for sentence in sentences_in(text, evidence, supposed, counts):
-        stated, found = Stated(sentence, cited), list[Finding]()
-        comparisons, worked_out = Comparisons(stated), WorkedOut(stated)
-        if evidence.reads_names and not supposed:
-            subjects = Subjects(stated)
-            found += [*comparisons.findings(subjects), *direction_findings(stated, subjects)]
-            found += [*period_findings(stated), *idiom_findings(stated, subjects)]
-        figures = (each for each in sentence.figures if each.start not in comparisons.settled)
-        found += [figure_finding(figure, stated, worked_out) for figure in figures]
-        for each in found:
-            start, end = each.start + sentence.offset, each.end + sentence.offset
-            yield Finding(start, end, each.status, each.reason, each.note)
+        for start, end, status, reason, note in _sentence_findings(Stated(sentence, cited)):
+            yield Finding(start + sentence.offset, end + sentence.offset, status, reason, note)
+
+
+def _sentence_findings(stated: Stated) -> Iterator[Finding]:
+    comparisons, worked_out = Comparisons(stated), WorkedOut(stated)
+    if stated.evidence.reads_names and not stated.sentence.supposes:
+        subjects = Subjects(stated)
+        yield from comparisons.findings(subjects)
+        yield from direction_findings(stated, subjects)
+        yield from period_findings(stated)
+        yield from idiom_findings(stated, subjects)
+    for figure in stated.sentence.figures:
+        if figure.start not in comparisons.settled:
+            yield figure_finding(figure, stated, worked_out)
 
 
 def _reasons(findings: Iterable[Finding]) -> str:

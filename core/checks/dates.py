@@ -30,8 +30,7 @@ _WINDOW_START = re.compile(r"\b(?:since|from) (?:\w+[ -])?$")
 
 def date_findings(text: str, cited: Sequence[Fact] | None, evidence: Evidence) -> Iterator[Finding]:
     """`cited` is None for prose, whose dates may be those of any fact."""
-    dates = list(written_dates(text))
-    if (today := evidence.today) is None or not dates:
+    if (today := evidence.today) is None or not (dates := list(written_dates(text))):
         return
     sources = list(evidence.facts.values()) if cited is None else cited
     texts = [fact for fact in cited or () if fact.quoted]

@@ -12,7 +12,8 @@ from ..facts import Fact, shown_value
 from ..formulas import assumptions_in, reached_from, with_formulas
 from .extract import Figure
 from .lexicon import Lexicon, lexicon_of
-from .quantities import InText, Known, SizeIndex, in_texts, words_of
+from .matching import same_size
+from .quantities import InText, Known, Quantity, SizeIndex, in_texts, words_of
 
 NO_CATALOGUE = Catalogue([])
 
@@ -86,8 +87,10 @@ class Evidence:
     def with_zones(self) -> list[tuple[Known, Declaration]]:
         return [(k, k.declared) for k in self.numbers.values() if k.declared and k.declared.zones]
 
-    def near(self, figure: Figure) -> list[Known]:
-        return self._by_size.near(figure)
+    def of_its_size(self, figure: Figure) -> list[Known]:
+        """The facts that a figure is a rounding of, whatever its sign."""
+        near = self._by_size.near(figure)
+        return list(dict.fromkeys(k for k, each in near if same_size(figure, each, self.english)))
 
     def names_subject(self, lowered: str) -> bool:
         return self.subject_pattern.search(lowered) is not None
@@ -114,9 +117,9 @@ class Evidence:
         return any(each.id in self._by_declaration for each in declarations)
 
     @cached_property
-    def _by_size(self) -> SizeIndex[Known]:
+    def _by_size(self) -> SizeIndex[tuple[Known, Quantity]]:
         numbers = self.numbers.values()
-        return SizeIndex([(abs(each.value), k) for k in numbers for each in k.quantities])
+        return SizeIndex([(abs(each.value), (k, each)) for k in numbers for each in k.quantities])
 
     @cached_property
     def _by_declaration(self) -> dict[str, list[Known]]:

@@ -17,6 +17,7 @@ _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?=(?:st|nd|rd|th)?\b(?![.,]\d|%))"
 _YEAR = r"(?:19|20)\d\d\b(?![.,]\d|%)"
 _DATE = re.compile(
     rf"""
+    (?=[\dA-Z]|\b[ibudo])(?:  # Saying first where one can start saves time.
     (?<![\d.])(?P<ymd_year>(?:19|20)\d\d)[ ]?[-/.年][ ]?(?P<ymd_month>\d\d?)[ ]?[-/.月][ ]?
     (?P<ymd_day>\d\d?)(?!\d)
   | \b(?P<year_and_month>\d{{4}}-\d\d)\b
@@ -25,7 +26,7 @@ _DATE = re.compile(
     \b(?P<month>{_MONTH})
     (?:\s(?:\d\d?[-–](?=\d\d?,?\s\d{{4}}))?(?P<day>{_DAY})(?:st|nd|rd|th)?)?
     (?:,?\s(?P<year>{_YEAR}))?
-  | \b(?:(?i:in|during|of)|Q[1-4]|H[12])\s(?P<lone_year>{_YEAR})(?![-/年]\d)
+  | \b(?:(?i:in|during|of)|Q[1-4]|H[12])\s(?P<lone_year>{_YEAR})(?![-/年]\d))
     """,
     # With ASCII, a Chinese character next to a date is a word boundary.
     re.VERBOSE | re.ASCII,

@@ -13,7 +13,6 @@ from .vocabulary import DIRECTION
 _WORD = re.compile(r"[a-z]\w*_\w+|[a-z]+(?:&[a-z]+)?(?:['’]s?)?|\d+|×|[,;:()]|\.(?!\d)")
 _ARTICLES = frozenset({"the", "its", "a", "an", "their", "both", "own"})
 _SMALL_WORDS = _ARTICLES | {"of", "to", "on", "in", "as", "for", "by", "and", "or", "that", "at"}
-# A name that opens so says how one thing stands to another, which is named in turn.
 _RELATIONS = frozenset(
     {"above", "below", "off", "from", "time", "against", "premium", "discount", "of", "in"}
 )
@@ -26,42 +25,43 @@ _COMMON = frozenset({
 _SAME_AS = {"×": "time", "under": "below", "beneath": "below"}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Mention:
     start: int
     end: int
     words: tuple[str, ...]
     declarations: tuple[Declaration, ...]
+    metrics: frozenset[str]
     # It can vouch for a figure, but is too vague to be held against one: "support".
     is_loose: bool = False
-
-    @cached_property
-    def metrics(self) -> frozenset[str]:
-        return frozenset(each.metric for each in self.declarations)
+    # Such as "below its average", which says how one thing stands to another.
+    is_relation: bool = False
+    # Such as "fell" or "gain", which say nothing of what moved.
+    is_move: bool = False
 
     def declares(self, declared: Declaration) -> bool:
-        return declared.metric in self.metrics and declared.id in self._ids
-
-    @cached_property
-    def _ids(self) -> frozenset[str]:
-        return frozenset(each.id for each in self.declarations)
-
-    @property
-    def is_relation(self) -> bool:
-        return self.words[0] in _RELATIONS
-
-    @cached_property
-    def is_move(self) -> bool:
-        """Such as "fell" or "gain", which say nothing of what moved."""
-        is_a_count = self.declarations[0].unit is Unit.NUMBER
-        return len(self.words) == 1 and not is_a_count and bool(DIRECTION.fullmatch(self.words[0]))
+        return any(each.id == declared.id for each in self.declarations)
 
 
 @dataclass
 class _Node:
+    words: tuple[str, ...] = ()
     after: dict[str, "_Node"] = field(default_factory=dict)
-    declarations: list[Declaration] = field(default_factory=list)
+    declarations: tuple[Declaration, ...] = ()
     is_loose: bool = True
+
+    def mention(self, start: int, end: int) -> Mention:
+        fields = (self.words, self.declarations, self._metrics, self.is_loose)
+        return Mention(start, end, *fields, self.words[0] in _RELATIONS, self._is_move)
+
+    @cached_property
+    def _metrics(self) -> frozenset[str]:
+        return frozenset(each.metric for each in self.declarations)
+
+    @cached_property
+    def _is_move(self) -> bool:
+        is_a_count = self.declarations[0].unit is Unit.NUMBER
+        return len(self.words) == 1 and not is_a_count and bool(DIRECTION.fullmatch(self.words[0]))
 
 
 class Lexicon:
@@ -112,15 +112,13 @@ class Lexicon:
             if tokens[first][0] not in self._root.after:
                 first += 1
                 continue
-            node, words, found, resume = self._root, [], None, first + 1
+            node, found, resume = self._root, None, first + 1
             for index in range(first, min(first + 10, len(tokens))):
                 word, start, end = tokens[index]
                 if word in node.after:
-                    node, words = node.after[word], [*words, word]
+                    node = node.after[word]
                     if node.declarations and not (tokens[first][1] in dated and end - 1 in dated):
-                        span = (tokens[first][1], end)
-                        found = Mention(*span, tuple(words), (*node.declarations,), node.is_loose)
-                        resume = index + 1
+                        found, resume = node.mention(tokens[first][1], end), index + 1
                 elif start not in dated:
                     break
             if found:
@@ -132,9 +130,9 @@ class Lexicon:
         words = [word for word in words_in(name) if word not in _ARTICLES]
         node = self._root
         for word in words:
-            node = node.after.setdefault(word, _Node())
+            node = node.after.setdefault(word, _Node((*node.words, word)))
         if declared not in node.declarations:
-            node.declarations.append(declared)
+            node.declarations += (declared,)
             node.is_loose &= name in declared.loose_names
             self._by_words[frozenset(words) - _SMALL_WORDS].append(declared)
 

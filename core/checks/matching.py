@@ -29,6 +29,8 @@ def same_size(figure: Figure, quantity: Quantity, english: bool = True) -> bool:
         unit, actual = MINOR_UNITS[unit], actual / 100
     if written in MINOR_UNITS and unit != ANY_UNIT:
         written, actual = MINOR_UNITS[written], actual * 100
+    if not same_unit(written, unit):
+        return False
     # Only outside English can "1.234" mean a thousand and more.
     for size, step in figure.readings[:1] if english else figure.readings:
         error = abs(actual - size)
@@ -38,9 +40,7 @@ def same_size(figure: Figure, quantity: Quantity, english: bool = True) -> bool:
         if (error < actual * quantity.slack and not figure.bound) or _is_near(
             figure, size, step, actual
         ):
-            return same_unit(written, unit) and not (
-                quantity.share and COMPARED.match(figure.after)
-            )
+            return not (quantity.share and COMPARED.match(figure.after))
     return False
 
 

@@ -64,7 +64,7 @@ _OTHERS = (
 )
 # None starts inside a word or on a space. Saying first where each can start saves trying it.
 _HIDDEN = re.compile(
-    r"(?!(?<=[a-z])[a-z]|(?<=[^\n]) )(?:https?://\S+"
+    r"(?!(?<=[a-z])[a-z]|(?<=[^\n]) |[a-z]++ [a-z])(?:https?://\S+"
     rf"|(?=\d)(?:{'|'.join(_FROM_A_DIGIT)})"
     rf"|\b(?=(?:[^\W\d_]|&)*+[-. ]{{0,2}}[\d_])(?:{'|'.join(_FROM_A_WORD)})"
     rf"|{'|'.join(_OTHERS)})",

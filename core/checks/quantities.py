@@ -149,19 +149,14 @@ def derived_from(operands: Sequence[Known]) -> list[Quantity]:
     found = [each for known in operands for each in _from_one(known)]
     ranges = [known for known in operands if known.kind is Unit.PRICE_GAP and known.value > 0]
     for first, second in itertools.permutations(operands, 2):
-        found += _from_pair(first, second)
+        # From their exact values, and from those that a brief shows.
+        found += _from_two(first, first.value, second, second.value)
+        found += _from_two(first, first.rounded, second, second.rounded)
         if first.kind is second.kind is Unit.PRICE:
             for step in ranges:
                 distance = (first.value - second.value) / step.value
                 found.append(Quantity(distance, MULTIPLE, True, True, gap=(first, second)))
     return found
-
-
-@lru_cache(maxsize=512)
-def _from_pair(first: Known, second: Known) -> tuple[Quantity, ...]:
-    """From their exact values, and from those that a brief shows."""
-    values = dict.fromkeys(((first.value, second.value), (first.rounded, second.rounded)))
-    return tuple(each for a, b in values for each in _from_two(first, a, second, b))
 
 
 def _from_one(known: Known) -> Iterator[Quantity]:

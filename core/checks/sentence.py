@@ -54,7 +54,9 @@ _ELIDED = re.compile(
 )
 # Counts in words are read only as one out of another: "six of the fifteen".
 _NUMBER = rf"(?:\d+|{IN_WORDS})"
-_COUNTED = re.compile(rf"\b({_NUMBER}) (?:out )?of (?:the |its )?({_NUMBER})\b", re.IGNORECASE)
+_COUNTED = re.compile(
+    rf"\b(?=[\w-]+ o[uf])({_NUMBER}) (?:out )?of (?:the |its )?({_NUMBER})\b", re.IGNORECASE
+)
 
 # In a claim that cites only numbers, also these: "seven headlines", "three ATRs", "twice its".
 _SPELLED_OUT = re.compile(
@@ -102,9 +104,8 @@ class Sentence:
         self._figure_of = {n: f for f in reversed(self.figures) for n in self._labels[f.start]}
 
     def clause(self, at: int) -> tuple[int, int]:
-        breaks = self._breaks
-        index = bisect_right(breaks, at)
-        return breaks[index - 1], breaks[index if index < len(breaks) else -1]
+        index = bisect_right(self._breaks, at)
+        return self._breaks[index - 1], self._breaks[index if index < len(self._breaks) else -1]
 
     def names_in(self, start: int, end: int) -> list[Mention]:
         return [name for name in self.names if start <= name.start < end]
@@ -178,8 +179,9 @@ class Sentence:
 
     @cached_property
     def _breaks(self) -> list[int]:
-        inside = {at for name in self.names for at in range(name.start + 1, name.end)}
-        inside |= {at for figure in self.figures for at in range(figure.start, figure.end)}
+        inside: set[int] = set()
+        inside.update(*(range(name.start + 1, name.end) for name in self.names))
+        inside.update(*(range(figure.start, figure.end) for figure in self.figures))
         found = (match.start() for match in _BREAK.finditer(self.blanked))
         return [0, *(at for at in found if at not in inside), len(self.text)]
 
@@ -289,7 +291,8 @@ class Sentence:
             meant = [each for n in re.findall(r"\d+", match[1]) for each in _counted(levels, n)]
             if meant:
                 alike = (meant[0], *self.evidence.lexicon.other_periods(meant[0]))
-                yield Mention(*match.span(1), tuple(words_in(meant[0].metric)), alike)
+                metric = meant[0].metric
+                yield Mention(*match.span(1), tuple(words_in(metric)), alike, frozenset([metric]))
 
 
 def sentences_in(

@@ -6,7 +6,7 @@ from ..facts import PERCENT
 from .attachment import has_its_period, is_named, misattached
 from .extract import Figure
 from .lexicon import content_words
-from .matching import PRECISE, same_sign, same_size, significant_digits
+from .matching import PRECISE, same_sign, significant_digits
 from .quantities import Known
 from .sentence import Sentence
 from .verdict import Finding
@@ -28,7 +28,8 @@ class Stated:
         # The fact that each figure rightly states.
         self.found: dict[int, Known] = {}
         for figure in sentence.figures:
-            for known in self._of_its_size(figure):
+            alike = self.evidence.of_its_size(figure)
+            for known in sorted(alike, key=lambda known: known not in self.cited_numbers):
                 self._weigh(figure, known)
                 if figure.start in self.found:
                     break
@@ -64,15 +65,6 @@ class Stated:
             self._alike[figure.start].append(known)
             if is_meant and misattached(self.sentence, figure, known) is None:
                 self.found[figure.start] = known
-
-    def _of_its_size(self, figure: Figure) -> list[Known]:
-        evidence = self.evidence
-        found = [
-            known
-            for known in dict.fromkeys(evidence.near(figure))
-            if any(same_size(figure, each, evidence.english) for each in known.quantities)
-        ]
-        return sorted(found, key=lambda known: known not in self.cited_numbers)
 
     def _has_its_sign(self, figure: Figure, known: Known) -> bool:
         # The distance to a stop is written with either sign.

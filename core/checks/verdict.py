@@ -1,14 +1,13 @@
 """What a check finds: in one part of a text, and in a claim as a whole."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 ClaimStatus = Literal["verified", "unchecked", "disputed", "withheld"]
 FAILED: tuple[ClaimStatus, ...] = ("disputed", "withheld")
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     """On one figure, comparison, date or quotation, which lies at `text[start:end]`."""
 
     start: int
