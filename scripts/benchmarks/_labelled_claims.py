@@ -16,6 +16,10 @@ from tickerdesk.core.checks.check import check_claim, check_prose
 from tickerdesk.core.checks.evidence import Evidence
 from tickerdesk.core.checks.verdict import FAILED
 from tickerdesk.core.services import Services
+from tickerdesk.knowledge.documents.library import DocumentLibrary
+from tickerdesk.market.market import Market
+
+_INDEXING_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,12 @@ def read_cases(paths: Iterable[Path]) -> list[dict[str, Any]]:
 
 async def opened(services: Services, ticker: str, date: str, options: Any = None) -> Run:
     run = await new_run(services, ticker, date, "client", services.settings.options(options))
+    # A run waits only so long for its filings to be indexed.
+    library, view = (
+        services.get(DocumentLibrary),
+        await services.get(Market).view(ticker, run.as_of),
+    )
+    await library.open((await library.listing(view)).documents, _INDEXING_SECONDS)
     await gather_evidence(services, run)
     return run
 

@@ -2,9 +2,12 @@
 
 Usage: TICKERDESK_TEST_DATA=<folder> .venv/bin/python scripts/benchmarks/checker.py [FILE ...]
 
-Each FILE holds one JSON object a line: `ticker`, `date` and `options` of a run on StockBench, the
-`stage`, `form` (claim or prose), `text`, the cited `facts`, `label` (true or false) and `kind`.
-With files, only their rates are printed. Add --errors to list the cases that it got wrong.
+Each FILE holds one JSON object a line: `ticker`, `date` and `options` of a run, the `stage`,
+`form` (claim or prose), `text`, the cited `facts`, `label` (true or false) and `kind`. With files,
+only their rates are printed. Add --errors to list the cases that it got wrong.
+
+Runs are on StockBench, or on the folder given as `--data FOLDER`. A case with `"data": "NAME"` is
+run on the folder given as `--data NAME=FOLDER`.
 """
 
 import argparse
@@ -48,8 +51,19 @@ def rate(results: list[Judged]) -> tuple[float, str]:
     return 100 * hits / len(results), f"{hits} of {len(results)}; 95%: {low:.0%} to {high:.0%}"
 
 
-async def rates(targets: Targets, services: Services, files: list[Path], errors: bool) -> None:
-    results = [result async for result in judge(services, read_cases(files))]
+async def judge_all(files: list[Path], folders: dict[str, Path], scratch: Path) -> list[Judged]:
+    cases, results = read_cases(files), []
+    names = sorted({case.get("data", "") for case in cases})
+    if unknown := [name for name in names if name not in folders]:
+        sys.exit(f"Some cases are on the data {unknown[0]!r}. Give --data {unknown[0]}=FOLDER.")
+    for name in names:
+        async with Services(Settings(home=scratch / f"home-{name}", data_dir=folders[name])) as on:
+            own = (case for case in cases if case.get("data", "") == name)
+            results += [result async for result in judge(on, own)]
+    return results
+
+
+def rates(targets: Targets, results: list[Judged], errors: bool) -> None:
     kept = [result for result in results if result.status != "skipped"]
     print(f"{len(kept)} cases, and {len(results) - len(kept)} skipped for a missing stage or fact.")
     for result in kept if errors else ():
@@ -122,15 +136,23 @@ async def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--errors", action="store_true")
+    parser.add_argument("--data", action="append", default=[], metavar="[NAME=]FOLDER")
     arguments, targets = parser.parse_args(), Targets()
     forget_settings()
     with tempfile.TemporaryDirectory() as scratch:
-        unpacked = os.environ.get("TICKERDESK_TEST_UNPACKED")
-        data = Path(unpacked, "storage") if unpacked else unpack_stockbench(Path(scratch))[0]
-        async with Services(Settings(home=Path(scratch, "home"), data_dir=data)) as services:
-            if arguments.files:
-                await rates(targets, services, arguments.files, arguments.errors)
-            else:
+        given = (each.rpartition("=") for each in arguments.data)
+        folders = {name: Path(folder) for name, _, folder in given}
+        if "" not in folders:
+            unpacked = os.environ.get("TICKERDESK_TEST_UNPACKED")
+            folders[""] = (
+                Path(unpacked, "storage") if unpacked else unpack_stockbench(Path(scratch))[0]
+            )
+        if arguments.files:
+            results = await judge_all(arguments.files, folders, Path(scratch))
+            rates(targets, results, arguments.errors)
+        else:
+            settings = Settings(home=Path(scratch, "home"), data_dir=folders[""])
+            async with Services(settings) as services:
                 await speed(targets, services)
                 await chance(targets, services)
     return targets.exit_code
