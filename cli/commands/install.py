@@ -77,16 +77,19 @@ def command(
     arguments = ["serve", "--transport", "stdio", *_places(settings, flags)]
     arguments += ["--toolsets", toolsets] if toolsets else []
     entry = local_entry(arguments + (["--demo"] if demo else []))
-    lacks_contact = not (url or demo or settings.data_dir or settings.sec_contact)
-    if lacks_contact and client in ("claude-desktop", "claude-code") and not only_print:
+    is_claude = client in ("claude-desktop", "claude-code")
+    # An env file is read at each start, so its contact is not copied into the entry.
+    contact = settings.sec_contact if sec_contact or flags.env_file is None else None
+    needs_contact = not (url or demo or settings.data_dir or settings.sec_contact)
+    if needs_contact and is_claude and not only_print:
         known = registration.variables_in(config or registration.config_path(client))
-        lacks_contact = CONTACT_VARIABLE not in known
-    if lacks_contact and sec_contact is None and not (only_print or as_json) and sys.stdin.isatty():
-        settings = _with_contact_asked(settings)
-    if settings.sec_contact and (sec_contact or flags.env_file is None or lacks_contact):
-        entry["env"] = {CONTACT_VARIABLE: settings.sec_contact}
-    offers = [CONTACT_OFFER] if lacks_contact and not settings.sec_contact else []
-    if client not in ("claude-desktop", "claude-code"):
+        needs_contact = CONTACT_VARIABLE not in known
+    if needs_contact and sec_contact is None and not (only_print or as_json) and sys.stdin.isatty():
+        contact = _ask_for_contact(settings)
+    if contact:
+        entry["env"] = {CONTACT_VARIABLE: contact}
+    offers = [CONTACT_OFFER] if needs_contact and not contact else []
+    if not is_claude:
         if config:
             raise BadInput(f"The entry for {client} is only printed. Leave out --config.")
         _print_for(client, entry, url, settings, as_json)
@@ -117,11 +120,11 @@ def command(
     show("\n".join(lines), result | {"allowed": allow}, as_json)
 
 
-def _with_contact_asked(settings: Settings) -> Settings:
+def _ask_for_contact(settings: Settings) -> str | None:
     while True:
         note(CONTACT_QUESTION)
         try:
-            return settings.replace(sec_contact=sys.stdin.readline().strip() or None)
+            return settings.replace(sec_contact=sys.stdin.readline().strip() or None).sec_contact
         except BadInput as error:
             note(str(error))
 
