@@ -43,6 +43,11 @@ class Prices:
     def last(self) -> Bar:
         return self.bars[-1]
 
+    @property
+    def latest(self) -> Bar:
+        """Today's bar while the session is open, else the last."""
+        return self.unfinished or self.last
+
     def on(self, day: dt.date) -> Bar | None:
         index = bisect_left(self.bars, day, key=_DATE)
         return self.bars[index] if index < len(self.bars) and self.bars[index].date == day else None

@@ -62,11 +62,11 @@ def previous_session(view: MarketView) -> dt.date:
 
 def call_alerts(call: WatchedCall, view: MarketView, *, named: bool) -> Iterator[Alert]:
     """`named` says which call it is, for a ticker that has several."""
-    of, previous = f"{call.title}: " * named, previous_session(view)
+    of, previous = f"{call.title}: " if named else "", previous_session(view)
     for state, day, text in events_of(call.rating, call.stop, call.target, call.conditions):
         if state == "target_reached" and call.is_dead and day <= previous:
             continue
-        lead = "thesis broken: " * (state == "broken")
+        lead = "thesis broken: " if state == "broken" else ""
         yield Alert(_KIND_OF_STATE[state], f"{of}{lead}{text}", day, day > previous)
     if not call.sessions_left:
         day = call.last_session
@@ -75,7 +75,7 @@ def call_alerts(call: WatchedCall, view: MarketView, *, named: bool) -> Iterator
 
 def move_alerts(call: StandingCall | None, prices: Prices, previous: dt.date) -> Iterator[Alert]:
     """The latest session's move if it is unusual, or else the whole move since the call."""
-    calendar, latest = prices.calendar, (prices.unfinished or prices.last).date
+    calendar, latest = prices.calendar, prices.latest.date
     before = calendar.shift(latest, -1)
     seen = calendar.last_closed(call.instant) if call else before
     if seen >= latest:

@@ -4,7 +4,7 @@ import asyncio
 import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import ValidationError
 
@@ -17,12 +17,10 @@ from ..core.facts import format_amount, format_price, format_value
 from ..core.formulas import inputs_of, with_formulas
 from ..core.services import Services
 from ..market.catalogue import MARKET_CATALOGUE
-from ..market.catalogue.business import BUSINESS_FACTS
-from ..market.catalogue.fundamentals import FUNDAMENTAL_FACTS
-from ..market.catalogue.signals import SIGNAL_FACTS
-from ..market.catalogue.swing import SWING_FACTS
-from ..market.catalogue.technical import CLOSE, PRICE_NOW, TECHNICAL_FACTS
-from ..market.catalogue.valuation import VALUATION_FACTS
+from ..market.catalogue.macro import MACRO_FACTS
+from ..market.catalogue.news import NEWS_FACTS, SENTIMENT_FACTS
+from ..market.catalogue.technical import CLOSE, PRICE_NOW
+from ..market.market import Market
 from ..market.prices import Prices
 from ..market.view import MarketView
 from .call_levels import Restatement, bars_since
@@ -31,16 +29,8 @@ from .standing import StandingCall
 ConditionState = Literal["intact", "broken", "unknown"]
 
 MAX_TESTED = 8
-# These follow from prices and accounts. Any other fact would cost a request for each past session,
-# and is tested as it stands now.
-_TESTED_IN_THE_PAST = (
-    TECHNICAL_FACTS,
-    SIGNAL_FACTS,
-    SWING_FACTS,
-    FUNDAMENTAL_FACTS,
-    BUSINESS_FACTS,
-    VALUATION_FACTS,
-)
+# Online, these would cost a request for each past session, and are tested only as they stand now.
+_ASKED_BY_DATE = (NEWS_FACTS, SENTIMENT_FACTS, MACRO_FACTS)
 # The close is tested on every session. Other facts are tested on each of the last so many, and on
 # every fifth before those, so that a year's call costs a fraction of a second.
 _DAILY_SESSIONS, _STRIDE = 21, 5
@@ -63,12 +53,17 @@ class WatchedCondition:
     problem: str | None = None
     # The first session on which it was found true.
     broken_on: dt.date | None = None
+    # Its facts have no past, so it may have been true before now.
+    only_now: bool = False
 
     def __str__(self) -> str:
         now = f"now {self.now}" if self.now else f"unknown now: {self.problem}"
+        if self.only_now:
+            now += "; earlier sessions could not be tested"
         if self.state == "broken":
-            return f"{self.text} came true on {self.broken_on} ({now})"
-        return f"{self.text} ({'intact, ' * (self.state == 'intact')}{now})"
+            verb = "is true" if self.only_now else "came true"
+            return f"{self.text} {verb} on {self.broken_on} ({now})"
+        return f"{self.text} (intact, {now})" if self.state == "intact" else f"{self.text} ({now})"
 
 
 async def watch_conditions(
@@ -93,7 +88,7 @@ async def watch_conditions(
     ]
 
 
-def _read(stored: Any) -> ThesisCondition | None:
+def _read(stored: object) -> ThesisCondition | None:
     try:
         return ThesisCondition.model_validate(stored)
     except ValidationError:
@@ -119,6 +114,11 @@ class _History:
         self._formulas, self._restated = formulas, restated
         inputs = {each for condition in conditions for each in self._inputs(condition)}
         self._ids = {each for each in inputs if MARKET_CATALOGUE.find(each)} - _CLOSES
+        self._past_ids = set(self._ids)
+        if services.get(Market).source.is_online:
+            self._past_ids = {
+                each for each in self._ids if MARKET_CATALOGUE.group_of(each) not in _ASKED_BY_DATE
+            }
         # By session, in that session's shares. None is now.
         self._facts: dict[dt.date | None, dict[str, float | None]] = {}
         self._problem = ""
@@ -127,6 +127,9 @@ class _History:
         now = await self._value_of(condition, None)
         holds = condition.holds(now)
         broken_on = await self._first_true(condition, days)
+        only_now = False
+        if days and holds is not None and broken_on is None:
+            only_now = await self._holds_on(condition, days[-1]) is None
         if holds and broken_on is None:
             broken_on = self._view.as_of.date
             if not self._prices.unfinished and set(self._inputs(condition)) <= _CLOSES:
@@ -156,27 +159,29 @@ class _History:
             now=shown,
             problem=problem,
             broken_on=broken_on,
+            only_now=only_now,
         )
 
     async def _first_true(
         self, condition: ThesisCondition, days: Sequence[dt.date]
     ) -> dt.date | None:
-        async def holds(day: dt.date) -> bool:
-            return bool(condition.holds(await self._value_of(condition, day)))
-
-        inputs = set(self._inputs(condition)) - _CLOSES
-        if not all(map(_has_a_past, inputs)):
-            return None
-        sparse = len(days) - _DAILY_SESSIONS if inputs else 0
+        needs_facts = set(self._inputs(condition)) - _CLOSES
+        sparse = len(days) - _DAILY_SESSIONS if needs_facts else 0
         skipped: list[dt.date] = []
         for index, day in enumerate(days, 1):
             if index <= sparse and index % _STRIDE:
                 skipped.append(day)
-            elif await holds(day):
-                return next(iter([each for each in skipped if await holds(each)]), day)
+            elif await self._holds_on(condition, day):
+                for earlier in skipped:
+                    if await self._holds_on(condition, earlier):
+                        return earlier
+                return day
             else:
                 skipped = []
         return None
+
+    async def _holds_on(self, condition: ThesisCondition, day: dt.date) -> bool | None:
+        return condition.holds(await self._value_of(condition, day))
 
     def _inputs(self, condition: ThesisCondition) -> list[str]:
         return inputs_of(condition.fact_ids, self._formulas)
@@ -184,7 +189,7 @@ class _History:
     async def _value_of(self, condition: ThesisCondition, day: dt.date | None) -> ValueOf:
         prices = self._prices
         last = prices.on(day) if day else prices.last
-        latest = last if day else prices.unfinished or last
+        latest = last if day else prices.latest
         closes = {CLOSE: last and last.close, PRICE_NOW: latest and latest.close}
         facts = await self._facts_on(day) if set(self._inputs(condition)) - _CLOSES else {}
         later_splits = prices.split_factor(day) if day else 1
@@ -207,11 +212,8 @@ class _History:
             view, ids = self._view, self._ids
             as_of = view.as_of
             if day:
-                as_of, ids = (
-                    AsOf(view.calendar.close_of(day), day, False),
-                    {*filter(_has_a_past, ids)},
-                )
-                # From memory, nothing below gives other work a turn.
+                as_of, ids = AsOf(view.calendar.close_of(day), day, live=False), self._past_ids
+                # With its data cached, `facts_for` never yields to the event loop.
                 await asyncio.sleep(0)
             try:
                 found = (await facts_for(self._services, view.ticker, as_of, ids)).facts
@@ -243,8 +245,3 @@ class _History:
         if abs(value) >= 1e6:
             return format_amount(value)
         return format_price(value) if abs(value) >= 10 else f"{value:.3g}"
-
-
-def _has_a_past(fact_id: str) -> bool:
-    known = MARKET_CATALOGUE.find(fact_id)
-    return known is not None and MARKET_CATALOGUE.group_of(fact_id) in _TESTED_IN_THE_PAST

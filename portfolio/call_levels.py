@@ -9,6 +9,7 @@ from ..core.facts import round_price
 from ..core.ratings import ACTION_OF
 from ..market.prices import Prices
 from ..market.records import Bar
+from .money import times_apart
 from .standing import StandingCall
 
 # Closes that differ by less than this differ by rounding.
@@ -46,9 +47,9 @@ def restatement(call: StandingCall, prices: Prices) -> Restatement | None:
     if stored and stored_day and (bar := prices.on(stored_day)):
         ratio = stored / bar.close
         listed = _nearest(ratio, [prices.split_factor(day) for day in (seen, call.date)])
-        if _apart(ratio, listed) < 1 + _ROUNDING:
+        if times_apart(ratio, listed) < 1 + _ROUNDING:
             return Restatement(listed, listed)
-        return Restatement(ratio, listed if _apart(ratio, listed) < _NEAR else ratio)
+        return Restatement(ratio, listed if times_apart(ratio, listed) < _NEAR else ratio)
     return _inferred(call, prices, seen)
 
 
@@ -66,7 +67,7 @@ def _inferred(call: StandingCall, prices: Prices, seen: dt.date) -> Restatement 
         return Restatement(listed, listed)
     if centre:
         split = _nearest(ratio, [*_RATIOS, *(1 / each for each in _RATIOS)])
-        if _apart(ratio, split) < _NEAR and _fits(call, bar.close * split):
+        if times_apart(ratio, split) < _NEAR and _fits(call, bar.close * split):
             return Restatement(split, split)
     return None
 
@@ -76,7 +77,7 @@ def _fits(call: StandingCall, close: float) -> bool:
     entry, below, above = map(call.number, ("entry_price", "stop_loss", "price_target"))
     if ACTION_OF[call.rating] == "SELL":
         below, above = above, below
-    near_entry = entry is None or _apart(entry, close) < _NEAR
+    near_entry = entry is None or times_apart(entry, close) < _NEAR
     return near_entry and (below or 0) / _NEAR < close < (above or math.inf) * _NEAR
 
 
@@ -114,9 +115,5 @@ def _day(text: object) -> dt.date | None:
         return None
 
 
-def _apart(one: float, other: float) -> float:
-    return max(one / other, other / one)
-
-
 def _nearest(ratio: float, candidates: Sequence[float]) -> float:
-    return min(candidates, key=lambda candidate: _apart(ratio, candidate))
+    return min(candidates, key=lambda candidate: times_apart(ratio, candidate))

@@ -75,10 +75,11 @@ async def set_holdings(
     known = await store.find(name)
     wanted = [ticker for ticker, holding in stated.items() if holding.shares]
     held = tickers_to_price(known.ledger()) if known else []
-    quotes = await fetch_quotes(services, [*wanted, *held], moment)
+    local = await fetch_quotes(services, [*wanted, *held], moment)
     currency = checked_currency(statement.currency) or (known and known.currency)
-    currency = currency or quotes.currency_of(wanted) or USUAL_CURRENCY
-    quotes = await quotes.converted(services, currency, moment)
+    currency = currency or local.currency_of(wanted) or USUAL_CURRENCY
+    # A run at that day's close sees these amounts, so no rate in them may be from after it.
+    quotes = await local.converted(services, currency, moment.stated_at(local))
     notes = [*statement.warnings, *quotes.assumptions(wanted, currency)]
 
     booking = _Booking(stated, cash, statement.complete, quotes, moment, notes)
@@ -92,6 +93,7 @@ async def set_holdings(
             ledger, change = booking.onto(editor.depot, initial_cash)
             if change:
                 await editor.append(change)
+    quotes = await local.converted(services, currency, moment)
     return overview_of(name, ledger, quotes, moment.day, notes)
 
 
@@ -156,11 +158,11 @@ def _apply_statement(ledger: Ledger, holding: Holding, quotes: Quotes, day: dt.d
         ledger.state_holding(day, ticker, shares, ledger.positions[ticker].price, None)
         return []
     notes = []
-    if rate and local is not None and cost is None:
+    if rate and quote.conversion and local is not None and cost is None:
         cost, local = rate.convert(local), None
         notes.append(
             f"The cost of {ticker} is known only in {rate.currency}, and was converted at the "
-            f"rate of {day}. Its gain leaves out what the currency did before then."
+            f"rate of {quote.conversion.date}. Its gain leaves out what the currency did earlier."
         )
     ledger.state_holding(quotes.clocks[ticker].date, ticker, shares, quote.price, cost, rate, local)
     if shares and cost is None and before and before.cost is not None:

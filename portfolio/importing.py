@@ -16,7 +16,7 @@ from ..core.tickers import parse_ticker
 from ..market.market import Market
 from .brokers.contents import BrokerFile, Movement, Security
 from .brokers.costs import Converter
-from .brokers.netting import net
+from .brokers.netting import DUST, net
 from .brokers.price_check import doubts_about_listing
 from .brokers.reading import read_broker_file
 from .brokers.renames import under_latest_names
@@ -55,7 +55,7 @@ class _Rows:
 
     @property
     def seems_held(self) -> bool:
-        return abs(sum(movement.shares for movement in self.movements)) > Decimal("0.0002")
+        return abs(sum(movement.shares for movement in self.movements)) > DUST
 
 
 async def import_file(
@@ -66,6 +66,7 @@ async def import_file(
     known = await store.find(await store.choose(options.depot_id))
     fixed = checked_currency(options.currency) or (known.currency if known else None)
     file = await anyio.to_thread.run_sync(read_broker_file, source, services.settings, options.skip)
+    _warn_of_gaps(file)
     _leave_out_later_rows(file, moment.day)
     grouped = await _by_ticker(services, file, options.symbols)
     quotes = await _quotes(services, grouped, moment)
@@ -73,8 +74,6 @@ async def import_file(
     currency = fixed or await _new_depots_currency(services, file, quotes, held, moment)
     converter = await _converter(services, file, quotes, currency, moment)
     holdings = _holdings(file, grouped, quotes, converter)
-    if not _warn_of_gaps(file):
-        file.payments_are_whole = False
     cash = options.cash
     if cash is None:
         cash = _cash(file, converter, must_convert=fixed is not None)
@@ -85,12 +84,12 @@ async def import_file(
     before = known.ledger().positions if known else {}
     listed = [
         ImportedHolding(
-            ticker,
-            str(rows.movements[-1].security) if (rows := grouped.get(ticker)) else "",
-            len(rows.movements) if rows else 0,
-            number(before[ticker].shares) if ticker in before else 0,
-            after.shares if (after := depot.positions.get(ticker)) else 0,
-            after.cost if after else None,
+            ticker=ticker,
+            read_as=str(rows.movements[-1].security) if (rows := grouped.get(ticker)) else "",
+            rows=len(rows.movements) if rows else 0,
+            shares_before=number(before[ticker].shares) if ticker in before else 0,
+            shares=after.shares if (after := depot.positions.get(ticker)) else 0,
+            cost=after.cost if after else None,
         )
         for ticker in dict.fromkeys([*depot.positions, *before])
     ]
@@ -200,7 +199,10 @@ async def _converter(
     codes |= {movement.security.currency for movement in file.movements}
     codes |= {quote.currency for quote in quotes.by_ticker.values()}
     foreign = sorted(code for code in codes if code and code != currency)
-    return Converter(file, currency, *await conversions_into(services, foreign, currency, moment))
+    conversions, missing = await conversions_into(
+        services, foreign, currency, moment.stated_at(quotes)
+    )
+    return Converter(file, currency, conversions, missing)
 
 
 def _holdings(
@@ -248,13 +250,14 @@ def _holdings(
     return holdings
 
 
-def _warn_of_gaps(file: BrokerFile) -> bool:
-    """Whether a history may be whole. Nothing in it can prove that it is."""
+def _warn_of_gaps(file: BrokerFile) -> None:
+    """Nothing in a history can prove that it is whole. A dividend may prove that it is not."""
     if file.kind != "history" or file.in_quoted_units:
-        return True
+        return
     traded = {name for m in file.movements for name in (m.security.isin, m.security.symbol) if name}
     absent = [str(s) for s in file.payers if traded.isdisjoint((s.isin, s.symbol))]
     if absent:
+        file.payments_are_whole = False
         file.warnings.append(
             f"The holdings may be incomplete: {clip(', '.join(dict.fromkeys(absent)), 200)} paid "
             "dividends, and no row buys them. Export all dates, or the current positions."
@@ -264,7 +267,6 @@ def _warn_of_gaps(file: BrokerFile) -> bool:
             "These holdings are the sum of the file's trades, and lack any bought before it "
             "starts. Compare them with your broker's."
         )
-    return not absent
 
 
 def _cash(file: BrokerFile, converter: Converter, must_convert: bool) -> Decimal | None:

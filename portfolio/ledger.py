@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from fractions import Fraction
 from typing import Literal
 
 from ..core.errors import BadInput
@@ -22,6 +21,7 @@ from .money import (
     exact,
     format_money,
     format_shares,
+    split_fraction,
     tradable,
 )
 from .quotes import Quote
@@ -264,6 +264,5 @@ def _basis(before: Position, entry: LedgerEntry, shares: Decimal) -> CurrencyBas
 
 
 def after_split(shares: Decimal, ratio: float) -> Decimal:
-    """Uses an exact fraction, so that 300 shares are 100 after one for three, not 99.99999999."""
-    fraction = Fraction(ratio).limit_denominator(100_000)
+    fraction = split_fraction(ratio)
     return tradable(shares * fraction.numerator / fraction.denominator, fractional=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, Decimal
+from fractions import Fraction
 
 ZERO = Decimal(0)
 ONE = Decimal(1)
@@ -20,6 +21,16 @@ def exact(value: Number) -> Decimal:
 def tradable(shares: Decimal, fractional: bool) -> Decimal:
     """Rounded toward zero, to whole shares or to eight decimals."""
     return shares.quantize(SMALLEST_FRACTION if fractional else ONE, ROUND_DOWN)
+
+
+def split_fraction(ratio: float) -> Fraction:
+    """Exact, so that 300 shares are 100 after one for three, not 99.99999999."""
+    return Fraction(ratio).limit_denominator(100_000)
+
+
+def times_apart(one: float, other: float = 1) -> float:
+    """The larger over the smaller."""
+    return max(one / other, other / one)
 
 
 def number(amount: Decimal, decimals: int | None = None) -> int | float:

@@ -70,7 +70,7 @@ class Line:
         return any(alert.new and alert.kind != "new_news" for alert in self.changes)
 
     @property
-    def rank(self) -> tuple[Any, ...]:
+    def rank(self) -> tuple[bool, list[tuple[int, bool]], float]:
         urgencies = [(URGENCY[alert.kind], alert.new) for alert in self.changes]
         return not self.stale, urgencies, abs(self.return_since or 0)
 
@@ -105,7 +105,7 @@ def _call_text(call: WatchedCall) -> str:
     """What stopped or broke it is among the line's changes, and is not repeated."""
     is_told = call.state != "unknown" or any(each.problem for each in call.conditions)
     state = call.state.replace("_", " ") if is_told else call.status
-    late = ", backdated" * call.backdated
+    late = ", backdated" if call.backdated else ""
     parts = [f"{call.title}{late} ({call.sessions_left} left){_since(call.return_since)}: {state}."]
     if watched := [str(each) for each in call.conditions if not each.broken_on]:
         parts.append(
@@ -249,11 +249,9 @@ async def _line(services: Services, ticker: str, moment: Moment, memory_id: str 
         rerun |= any(call is last or (a.date and last and a.date > last.date) for a in found)
         changes += found
     changes.sort(key=lambda alert: (-URGENCY[alert.kind], not alert.new))
-    latest = prices.unfinished or prices.last
-    story, cut = (
-        _story(view, instrument, latest.date, news.items, articles),
-        view.calendar.close_of(previous),
-    )
+    latest = prices.latest
+    story = _story(view, instrument, latest.date, news.items, articles)
+    cut = view.calendar.close_of(previous)
     notes = [*prices.warnings, *statements.warnings, *news.warnings, *earnings.warnings]
     return Line(
         ticker,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from ..core.errors import BadInput
 from ..core.facts import format_price
 from ..core.formats.markdown import table
 from ..core.services import Services
@@ -138,9 +137,7 @@ async def read_depot(
     """Stores nothing: splits and dividends since the last change are worked out afresh."""
     moment, store = Moment.of(services, date), services.get(DepotStore)
     depot = await store.load(depot_id)
-    ledger = depot.ledger(moment.past)
-    if not ledger.entries:
-        raise BadInput(f"Depot {depot.name} starts on {depot.changes[0].day}. Give a later date.")
+    ledger = depot.opened_ledger(moment.past)
     quotes = await fetch_quotes(services, tickers_to_price(ledger), moment, depot.currency)
     return overview_of(depot.name, ledger, quotes, moment.day)
 

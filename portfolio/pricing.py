@@ -47,8 +47,8 @@ class Moment:
         return self.past or self.now.astimezone().date()
 
     @property
-    def rates_as_of(self) -> AsOf:
-        """Every source's rate of a day is known by its end in UTC."""
+    def as_of(self) -> AsOf:
+        """For data of no exchange. Every source's rate of a day is known by its end in UTC."""
         if self.past is None:
             return AsOf(self.now, self.day, live=True)
         end = dt.datetime.combine(self.past, dt.time.max, dt.UTC)
@@ -61,17 +61,20 @@ class Moment:
                 f"so nothing can be booked on {self.past}. Give a later date, or a new depot_id."
             )
 
+    def stated_at(self, quotes: "Quotes") -> AsOf:
+        """When holdings that are stated now count from: on a past day, its last close used."""
+        if self.past is None:
+            return self.as_of
+        closes = [as_of.instant for as_of in quotes.clocks.values()]
+        midnight = dt.datetime.combine(self.past, dt.time(), dt.UTC)
+        return AsOf(max(closes, default=midnight), self.past, live=False)
+
     def change(
         self, kind: ChangeKind, quotes: "Quotes", ledger: Ledger, start: int, key: str | None = None
     ) -> Change:
-        """A change of the entries from `start` on. A past one is known from the last close used."""
-        known_at = self.now
-        if self.past:
-            closes = [as_of.instant for as_of in quotes.clocks.values()]
-            if kind == "rebalance":
-                # Its trades reveal the rates, and a currency's day may end after the exchange's.
-                closes += [each.rates[-1].known_at for each in quotes.conversions.values()]
-            known_at = max(closes, default=dt.datetime.combine(self.past, dt.time(), dt.UTC))
+        """A change of the entries from `start` on, known once its prices and rates were."""
+        rates = [each.rates[-1].known_at for each in quotes.conversions.values()]
+        known_at = max([self.stated_at(quotes).instant, *rates])
         return Change(kind, self.day, known_at, key, ledger.entries[start:])
 
 
@@ -211,7 +214,7 @@ async def conversions_into(
     services: Services, currencies: Iterable[str], target: str, when: Moment | AsOf
 ) -> tuple[dict[str, Conversion], dict[str, str]]:
     """The conversions by the currency that they convert, and why each other one is missing."""
-    market, as_of = services.get(Market), when.rates_as_of if isinstance(when, Moment) else when
+    market, as_of = services.get(Market), when.as_of if isinstance(when, Moment) else when
     return await for_each(
         services, currencies, lambda currency: conversion_at(market, currency, target, as_of)
     )

@@ -52,7 +52,7 @@ class Quote(Tradable):
     @property
     def local_price(self) -> Decimal:
         """The latest price, in `currency`: today's while the session is open, else the close."""
-        return exact((self.prices.unfinished or self.prices.last).close) * self.scale
+        return exact(self.prices.latest.close) * self.scale
 
     @property
     def price(self) -> Decimal:
@@ -74,4 +74,4 @@ class Quote(Tradable):
 
     @property
     def date(self) -> dt.date:
-        return (self.prices.unfinished or self.prices.last).date
+        return self.prices.latest.date

@@ -111,16 +111,12 @@ class _Order:
     def work_out(self, depot: Depot) -> Worksheet:
         settings, quotes = self.services.settings, self.quotes
         notes = [*self.notes, *quotes.assumptions(self.signals, depot.currency)]
-        ledger = depot.ledger(self.moment.past)
-        if not depot.changes:
+        if depot.changes:
+            ledger = depot.opened_ledger(self.moment.past)
+        else:
             ledger = _funded(self.services, depot, self.moment)
             cash = format_money(ledger.cash, depot.currency)
             notes.append(f"Depot {depot.name} is new, and starts with {cash}.")
-        elif not ledger.entries:
-            raise BadInput(
-                f"Depot {depot.name} starts on {depot.changes[0].day}. Give a later date, or "
-                "set the holdings of a new depot with the earlier date."
-            )
         refused = {t: why for t in self.signals if (why := self._refusal(t))}
         if len(refused) == len(self.signals) and not any(
             s.objection for s in self.signals.values()

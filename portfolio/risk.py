@@ -17,7 +17,7 @@ from .ledger import Ledger, Valuation
 from .money import ZERO, exact, format_money, format_shares
 from .pricing import Moment, Quotes, abridged, fetch_quotes, tickers_to_price
 from .returns import MIN_RETURNS
-from .risk_model import USUAL_SESSIONS, RiskModel, risk_model
+from .risk_model import USUAL_SESSIONS, RiskModel, in_percent, risk_model
 from .scenarios import Scenario, replay, shock
 from .store import DepotStore
 
@@ -118,9 +118,7 @@ async def read_risk(
         raise BadInput("shock_pct must be from -100 to 100. A fall of a fifth is -20.")
     window = replay_window and _replay_window(*replay_window, moment.day)
     depot = await services.get(DepotStore).load(depot_id)
-    ledger = depot.ledger(moment.past)
-    if not ledger.entries:
-        raise BadInput(f"Depot {depot.name} starts on {depot.changes[0].day}. Give a later date.")
+    ledger = depot.opened_ledger(moment.past)
     tickers = [*tickers_to_price(ledger), *trades]
     quotes = await fetch_quotes(services, tickers, moment, depot.currency)
     warnings = quotes.settle(ledger)
@@ -196,17 +194,17 @@ def figures_of(
         for name, members in groups.items():
             value = sum(values[t] for t in members) + (cash if name == cash_name else 0)
             share = None if None in shares.values() else sum(shares[t] or 0 for t in members)
-            found.append(Exposure(name, round(value, 2), _pct(value / equity), _share(share)))
+            found.append(Exposure(name, round(value, 2), in_percent(value / equity), _share(share)))
         return sorted(found, key=lambda each: -each.value)
 
     positions = [
         PositionRisk(
             ticker=ticker,
             value=round(value, 2),
-            weight_pct=_pct(value / equity),
+            weight_pct=in_percent(value / equity),
             risk_share_pct=_share(shares[ticker]),
             beta=_beta(series[ticker].beta),
-            volatility_pct=_pct(model.results({ticker: 1}).volatility),
+            volatility_pct=in_percent(model.results({ticker: 1}).volatility),
             sector=model.sectors[ticker],
             currency=listed_in(ticker),
             sessions=series[ticker].own,
@@ -220,9 +218,9 @@ def figures_of(
     return RiskFigures(
         equity=round(equity, 2),
         cash=round(cash, 2),
-        volatility_pct=_pct(results.volatility / equity),
+        volatility_pct=in_percent(results.volatility / equity),
         beta=None if exposure is None else _beta(exposure / equity),
-        expected_shortfall_pct=_pct(results.expected_shortfall / equity),
+        expected_shortfall_pct=in_percent(results.expected_shortfall / equity),
         expected_shortfall=round(results.expected_shortfall, 2),
         positions=sorted(positions, key=lambda each: -(each.risk_share_pct or 0)),
         sectors=exposures(model.sectors.__getitem__, "Cash"),
@@ -288,10 +286,6 @@ def _price_warnings(quotes: Quotes, tickers: Iterable[str]) -> list[str]:
     return abridged(
         [text if of[0] in text else f"{', '.join(of[:5])}: {text}" for text, of in by_text.items()]
     )
-
-
-def _pct(fraction: float) -> float:
-    return round(100 * fraction, 2)
 
 
 def _share(fraction: float | None) -> float | None:

@@ -74,6 +74,10 @@ class RiskModel:
         return sum(values[t] * betas[t] for t in betas) if len(betas) == len(values) else None
 
 
+def in_percent(fraction: float) -> float:
+    return round(100 * fraction, 2)
+
+
 async def risk_model(
     services: Services,
     values: Mapping[str, float],

@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..core.errors import BadInput
 from .returns import return_between
-from .risk_model import RiskModel
+from .risk_model import RiskModel, in_percent
 
 # Sessions for which a close stands in for missing ones.
 _SLACK = 5
@@ -41,7 +41,9 @@ def shock(
     change = sum(moves.values())
     description = f"{model.market.ticker} {'rises' if shock_pct > 0 else 'falls'} "
     description += f"{abs(shock_pct):g}%"
-    return Scenario("shock", description, round(change, 2), _pct(change, equity), _cents(moves))
+    return Scenario(
+        "shock", description, round(change, 2), in_percent(change / equity), _cents(moves)
+    )
 
 
 def replay(
@@ -84,16 +86,12 @@ def replay(
         "replay",
         f"{start} to {end} again",
         round(path[end], 2),
-        _pct(path[end], equity),
+        in_percent(path[end] / equity),
         _cents(moves),
         worst_change=round(path[worst], 2) if path[worst] < 0 else None,
         worst_date=worst if path[worst] < 0 else None,
         estimated=[ticker for ticker in values if own(ticker, end, slack=0) is None],
     )
-
-
-def _pct(change: float, equity: float) -> float:
-    return round(100 * change / equity, 2)
 
 
 def _cents(moves: Mapping[str, float]) -> dict[str, float]:

@@ -23,7 +23,7 @@ from ..market.universes import named_universe, read_universe
 from .catalogue import SCREENED
 from .pricing import Moment, abridged
 from .theses import CallState, open_calls_at
-from .watchlist import Coverage, coverage
+from .watchlist import Coverage, coverage, tickers_in
 
 VENDOR_PREFIX = "yahoo:"
 # Beyond this many characters in all, each ticker that was left out has only its cause.
@@ -182,8 +182,8 @@ async def screen_lists(
 
 
 async def _covered(services: Services, lists: Lists, moment: Moment) -> Coverage:
-    words = [word for text in lists.tickers for word in text.split(",") if word.strip()]
-    parts = [Coverage([*map(parse_ticker, words)], ["the tickers given"], [])] if words else []
+    given = tickers_in(lists.tickers)
+    parts = [Coverage(given, ["the tickers given"], [])] if given else []
     if lists.universe is not None:
         parts.append(await _members(services, lists.universe, moment))
     if lists.watchlist is not None or lists.depot_id is not None:
@@ -223,7 +223,7 @@ async def _candidates(services: Services, name: str, moment: Moment) -> Coverage
             f"Yahoo has no screen {clip(name)!r}.{nearest(name, SCREENS)} After {VENDOR_PREFIX}, "
             f"choose from {', '.join(SCREENS)}."
         )
-    found = await services.get(Market).require(CANDIDATES, name, moment.rates_as_of)
+    found = await services.get(Market).require(CANDIDATES, name, moment.as_of)
     tickers = [parse_ticker(candidate.ticker) for candidate in found.items]
     return Coverage(tickers, [f"{found.source}'s screen {name}"], list(found.warnings))
 
@@ -233,7 +233,16 @@ async def _open_call(
 ) -> OpenCall | None:
     """The newest."""
     view = await services.get(Market).view(row.ticker, as_of)
-    for call in await open_calls_at(services, view, memory_id, most=1):
-        made = (call.rating, call.confidence, str(call.date), str(call.last_session))
-        return OpenCall(*made, call.driver, call.run_id, call.state, call.reason)
-    return None
+    if not (calls := await open_calls_at(services, view, memory_id, most=1)):
+        return None
+    call = calls[0]
+    return OpenCall(
+        rating=call.rating,
+        confidence=call.confidence,
+        date=str(call.date),
+        end_date=str(call.last_session),
+        driver=call.driver,
+        run_id=call.run_id,
+        state=call.state,
+        reason=call.reason,
+    )

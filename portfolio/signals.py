@@ -113,7 +113,7 @@ async def standing_signals(
 def _signal_of(calls: list[WatchedCall], prices: Prices) -> Signal:
     """`calls` are one ticker's, newest first."""
     call = calls[0]
-    objection = _objection(call, (prices.unfinished or prices.last).close)
+    objection = _objection(call, prices.latest.close)
     caveats = _caveats(calls) if objection is None else ()
     return Signal(
         call.rating, call.confidence, call.date, call.driver, call.size_pct, objection, caveats
@@ -133,8 +133,9 @@ def _objection(call: WatchedCall, price: float) -> str | None:
 def _caveats(calls: list[WatchedCall]) -> list[str]:
     """About the newest of a ticker's open calls, which is the one traded."""
     call, *older = calls
-    notes = [f"The {call.title} on {call.ticker} could not be fully tested: {call.reason}."]
-    return notes * (call.state == "unknown") + [
+    untested = f"The {call.title} on {call.ticker} could not be fully tested: {call.reason}."
+    notes = [untested] if call.state == "unknown" else []
+    return notes + [
         f"{call.ticker}'s newest call counts. Its {other.title} is still open, and {other.status}."
         for other in older
         if other.is_dead or ACTION_OF[other.rating] != ACTION_OF[call.rating]

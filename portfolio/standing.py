@@ -42,7 +42,7 @@ class StandingCall:
         value: Any = self.details.get(name)
         return value if type(value) in (int, float) and 0 < value < math.inf else None
 
-    def listed(self, name: str) -> list[Any]:
+    def listed(self, name: str) -> list[object]:
         value = self.details.get(name)
         return value if isinstance(value, list) else []
 

@@ -87,6 +87,16 @@ class Depot:
         changes = self.changes_until(until)
         return Ledger(self.currency, (entry for change in changes for entry in change.entries))
 
+    def opened_ledger(self, day: dt.date | None) -> Ledger:
+        """Raises for a day before the depot's first."""
+        ledger = self.ledger(day)
+        if not ledger.entries:
+            raise BadInput(
+                f"Depot {self.name} starts on {self.changes[0].day}. Give a later date, or set "
+                "the holdings of a new depot with the earlier date."
+            )
+        return ledger
+
 
 class DepotStore(Service):
     def __init__(self, services: Services) -> None:

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..core.errors import clip
 from ..core.facts import format_price
@@ -21,7 +21,13 @@ from .standing import StandingCall, standing_calls
 
 # "unknown": nothing is broken, but a condition or the levels could not be tested.
 CallState = Literal["intact", "unknown", "target_reached", "stopped", "broken"]
-_INVALIDATIONS, _SENTENCE = 4, 400
+_MAX_INVALIDATIONS, _MAX_CHARACTERS = 4, 400
+
+
+class CallEvent(NamedTuple):
+    state: CallState
+    day: dt.date
+    text: str
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ class WatchedCall:
 
     @property
     def title(self) -> str:
-        by = " by rules" * (self.driver == "rules")
+        by = " by rules" if self.driver == "rules" else ""
         return f"{self.rating}{by} of {self.date} for {self.horizon_days} sessions"
 
     @property
@@ -137,6 +143,7 @@ async def watch(
     closed = calendar.last_closed(view.as_of.instant)
     # Those of the rules only repeat the stop.
     words = [] if call.driver == "rules" else call.listed("invalidation")
+    invalidations = [clip(each, _MAX_CHARACTERS) for each in words if isinstance(each, str)]
     return WatchedCall(
         ticker=view.ticker,
         rating=call.rating,
@@ -157,7 +164,7 @@ async def watch(
         target=target,
         conditions=conditions,
         thesis=call.thesis,
-        invalidations=[clip(w, _SENTENCE) for w in words if isinstance(w, str)][:_INVALIDATIONS],
+        invalidations=invalidations[:_MAX_INVALIDATIONS],
     )
 
 
@@ -170,22 +177,22 @@ def return_since(prices: Prices, start: dt.date) -> float | None:
 
 def events_of(
     rating: Rating, stop: Level | None, target: Level | None, conditions: Sequence[WatchedCondition]
-) -> list[tuple[CallState, dt.date, str]]:
-    """Each level that was crossed and each condition that came true, with its day and its words."""
-    events: list[tuple[CallState, dt.date, str]] = []
+) -> list[CallEvent]:
+    """Each level that was crossed and each condition that came true."""
+    events: list[CallEvent] = []
     for level, name, side in ((stop, "stop", "below"), (target, "target", "above")):
         if level and level.crossed_on:
             price, day = format_price(level.price), level.crossed_on
             if rating == "Hold":
                 text = f"the Hold was wrong: the price left its band, {side} {price}, on {day}"
-                events.append(("stopped", day, text))
+                events.append(CallEvent("stopped", day, text))
             else:
                 state = "stopped" if level is stop else "target_reached"
-                events.append((state, day, f"{name} {price} crossed on {day}"))
+                events.append(CallEvent(state, day, f"{name} {price} crossed on {day}"))
     if rating == "Hold":
         # Once it is wrong, the other edge adds nothing.
-        events = sorted(events, key=lambda event: event[1])[:1]
-    return events + [("broken", each.broken_on, str(each)) for each in conditions if each.broken_on]
+        events = sorted(events, key=lambda event: event.day)[:1]
+    return events + [CallEvent("broken", c.broken_on, str(c)) for c in conditions if c.broken_on]
 
 
 def _state(
@@ -193,7 +200,7 @@ def _state(
 ) -> tuple[CallState, dt.date | None, str | None]:
     """The first thing that went wrong, even if the target came before it."""
     if events := events_of(rating, stop, target, conditions):
-        return min(events, key=lambda e: (e[0] == "target_reached", e[1], e[0] != "broken"))
+        return min(events, key=lambda e: (e.state == "target_reached", e.day, e.state != "broken"))
     if untested := [each for each in conditions if each.state == "unknown"]:
         return "unknown", None, untested[0].problem
     return "intact", None, None

@@ -83,9 +83,14 @@ async def coverage(
     return Coverage(list(dict.fromkeys(covered)), sources, warnings)
 
 
+def tickers_in(texts: Sequence[str]) -> list[str]:
+    """Each text is a ticker, or several between commas."""
+    words = (word for text in texts for word in text.split(",") if word.strip())
+    return list(dict.fromkeys(map(parse_ticker, words)))
+
+
 def _parsed(tickers: Sequence[str]) -> list[str]:
-    words = (word for text in tickers for word in text.split(",") if word.strip())
-    parsed = list(dict.fromkeys(map(parse_ticker, words)))
+    parsed = tickers_in(tickers)
     if len(parsed) > MAX_TICKERS:
         raise BadInput(f"A watchlist takes {MAX_TICKERS} tickers, not {len(parsed)}. Split it.")
     return parsed

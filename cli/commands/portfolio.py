@@ -116,7 +116,7 @@ async def import_depot(
 async def risk(
     *changes: str,
     sessions: int = USUAL_SESSIONS,
-    shock_pct: Annotated[float, Parameter(name=("--shock-pct", "--shock"))] = USUAL_SHOCK_PCT,
+    shock_pct: float = USUAL_SHOCK_PCT,
     replay: tuple[str, str] | None = None,
     depot_id: DepotId = None,
     date: Date = None,

@@ -7,13 +7,14 @@ from decimal import Decimal
 
 from ...core.errors import BadInput
 from ...core.formats.tables import Table, fold
+from ..money import times_apart
 from .columns import POSITIONS, currency_in_heading, matched, with_column, without
 
 _CLOSE = ("closing", "slotkoers", "schlusskurs", "clôture")
 _LOCAL = re.compile(r"[A-Z]{3}(\s-?[\d.,]+)?")
 _TOTAL = ("total", "totaal", "gesamt", "montant", "totale")
 # Two executions of one day are never this far apart in price.
-_BEYOND_A_DAYS_RANGE = Decimal("1.4")
+_BEYOND_A_DAYS_RANGE = 1.4
 
 
 def is_portfolio(header: list[str]) -> bool:
@@ -102,7 +103,7 @@ def _actions(table: Table, price: int) -> list[str]:
                 # The new shares may fall short by a fraction, which is paid out.
                 short = (-old * old_price - new * new_price) / new_price
                 equal = -new / 100 <= short <= max(new / 100, Decimal(1))
-                far = max(old_price, new_price) / min(old_price, new_price) > _BEYOND_A_DAYS_RANGE
+                far = times_apart(float(old_price), float(new_price)) > _BEYOND_A_DAYS_RANGE
                 unordered = not ordered[out] and not ordered[into]
                 if isins[out] == isins[into]:
                     is_split = equal and (far or (unordered and old != -new))

@@ -32,6 +32,7 @@ _TOTAL = re.compile(r"(?i)(transactions )?totals?:?")
 # As Fidelity, Schwab and E*TRADE write them.
 _OPTION = re.compile(r"-?[A-Z]+\d? *\d{6}[CP][\d.]+|\S+ \S+ [\d.]+ [CP]|.* \$[\d.]+ (Call|Put)")
 _CURRENCY_PAIR = re.compile(r"[A-Z]{3}\.[A-Z]{3}")
+_FOREX_CLASSES = ("forex", "cash")
 _FILLED = ("", "filled", "executed", "completed", "complete", "settled")
 _NEVER_FILLED = ("cancelled", "canceled", "rejected", "expired", "failed")
 # How far an amount may lie from shares times price, for fees that have no column.
@@ -118,7 +119,10 @@ def _read_row(
         row.text["currency"] or written_in(table, "price", row) or layout.currency
     )
     paid_in, unit = unit_of(row.text["amount currency"] or written_in(table, "net amount", row))
-    if paid_in is None and scale == 1 and fold(_heading(table, "currency")) != "pricecurrency":
+    is_of_the_price_alone = (
+        table.has("currency") and fold(table.heading("currency")) == "pricecurrency"
+    )
+    if paid_in is None and scale == 1 and not is_of_the_price_alone:
         paid_in = currency
     elif paid_in is None:
         # Nothing says which currency the amount is in.
@@ -155,10 +159,6 @@ def _read_row(
     file.movements.append(Movement(row.line, security, effect, change, time, costs, price, last))
 
 
-def _heading(table: Table, column: str) -> str:
-    return table.heading(column) if table.has(column) else ""
-
-
 def _is_no_trade(row: Row, file: BrokerFile) -> bool:
     """Yahoo's rows of cash, and orders that were never filled."""
     symbol, status = row.text["ticker"].upper(), fold(row.text["status"])
@@ -180,10 +180,7 @@ def _meaning(row: Row, layout: Layout, file: BrokerFile) -> Meaning:
     action, symbol = row.text["action"], row.text["ticker"]
     shares, amount = row.number["shares"], row.number["net amount"]
     meaning, said = meaning_of(action, layout.actions), repr(clip(action))
-    is_forex = _CURRENCY_PAIR.fullmatch(symbol) or fold(row.text["asset class"]) in (
-        "forex",
-        "cash",
-    )
+    is_forex = _CURRENCY_PAIR.fullmatch(symbol) or fold(row.text["asset class"]) in _FOREX_CLASSES
     if is_forex and file.broker == IB:
         return "exchange"
     if _OPTION.fullmatch(symbol) or not is_held_class(row, file):

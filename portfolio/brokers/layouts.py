@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 from ...core.formats.tables import Table, fold
 from . import actions, degiro
@@ -91,8 +92,10 @@ def interactive_brokers(table: Table) -> Table:
     return rewritten(table, "trade date", lambda cell: cell.replace(";", "T"))
 
 
-def _american(broker: str, fits: Callable[[list[str]], bool], own: Actions) -> Layout:
-    return Layout(broker, "history", fits, "USD", own, "mdy", True, lists_payments=True)
+# What the histories of US brokers share.
+_american = partial(
+    Layout, kind="history", currency="USD", date_order="mdy", newest_first=True, lists_payments=True
+)
 
 
 IB = "Interactive Brokers"
@@ -114,16 +117,26 @@ IB_POSITIONS = Layout(
     adapt=interactive_brokers,
 )
 LAYOUTS = (
-    replace(_american("Schwab", _headed("Action", "Fees & Comm"), actions.SCHWAB), adapt=_schwab),
-    replace(
-        _american("Fidelity", _headed("Run Date", "Action"), actions.FIDELITY),
+    _american(
+        "Schwab", fits=_headed("Action", "Fees & Comm"), actions=actions.SCHWAB, adapt=_schwab
+    ),
+    _american(
+        "Fidelity",
+        fits=_headed("Run Date", "Action"),
+        actions=actions.FIDELITY,
         adapt=_fidelity,
         signed=True,
     ),
-    _american("Vanguard", _headed("Transaction Description", "Net Amount"), actions.VANGUARD),
-    _american("E*TRADE", _headed("TransactionType", "SecurityType", "Amount"), actions.ETRADE),
-    _american("E*TRADE", _headed("Activity/Trade Date", "Activity Type"), actions.ETRADE),
-    replace(_american("Robinhood", _headed("Trans Code"), actions.ROBINHOOD), adapt=_robinhood),
+    _american(
+        "Vanguard", fits=_headed("Transaction Description", "Net Amount"), actions=actions.VANGUARD
+    ),
+    _american(
+        "E*TRADE", fits=_headed("TransactionType", "SecurityType", "Amount"), actions=actions.ETRADE
+    ),
+    _american(
+        "E*TRADE", fits=_headed("Activity/Trade Date", "Activity Type"), actions=actions.ETRADE
+    ),
+    _american("Robinhood", fits=_headed("Trans Code"), actions=actions.ROBINHOOD, adapt=_robinhood),
     Layout(
         "Trading 212",
         "history",

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from ...market.prices import Prices
 from ...market.records import Split
-from ..money import format_shares
+from ..money import format_shares, split_fraction, times_apart
 from .contents import BrokerFile, Movement
 
 # A broker books a split within this time of its ex-date.
 _BOOKING_LAG = dt.timedelta(days=10)
 # Robinhood rounds a split's shares to four places, so selling out may leave this much.
-_DUST = Fraction(1, 5_000)
+DUST = Fraction(1, 5_000)
 # A trade this many times above or below its day's close was not in the shares that we think.
 _FAR = 1.45
 
@@ -27,6 +27,9 @@ class Outlay(NamedTuple):
 
     cost: Decimal | None
     local: Decimal | None
+
+
+_NOTHING = Outlay(Decimal(0), Decimal(0))
 
 
 @dataclass
@@ -85,13 +88,9 @@ def _split_events(movements: Sequence[Movement], known: Sequence[Split]) -> list
     return list(events.values())
 
 
-def _fraction(ratio: float) -> Fraction:
-    return Fraction(ratio).limit_denominator(100_000)
-
-
 def _is_split(ratio: float) -> bool:
     """Vendors also list spin-offs as splits, with ratios such as 1.281. Those add no shares."""
-    return min(_fraction(ratio).numerator, _fraction(ratio).denominator) <= 10
+    return min(split_fraction(ratio).as_integer_ratio()) <= 10
 
 
 def _decimal(shares: Fraction) -> Decimal:
@@ -104,7 +103,7 @@ class _Netting:
     ) -> None:
         self._name, self._listed, self._file, self._movements = name, listed, file, movements
         self._shares = Fraction(0)
-        self._outlay = Outlay(Decimal(0), Decimal(0))
+        self._outlay = _NOTHING
         self._applied: list[Split] = []
         self._warnings: list[str] = []
         self._was_split = False
@@ -127,7 +126,7 @@ class _Netting:
                 continue
             restated = self._restatement(event, unlisted)
             shares = Fraction(event.shares) / restated
-            if self._shares + shares < -_DUST:
+            if self._shares + shares < -DUST:
                 waiting.append((event, shares, restated))
             else:
                 self.move(event, shares, restated)
@@ -136,14 +135,14 @@ class _Netting:
 
     def move(self, movement: Movement, shares: Fraction, restated: Fraction = Fraction(1)) -> None:
         before, after = self._shares, self._shares + shares
-        if after < -_DUST:
+        if after < -DUST:
             raise self._file.error(
                 movement.line,
                 f"{format_shares(-movement.shares)} shares of {self._name} leave, and the rows "
                 f"before bring only {format_shares(_decimal(before))}. Export the history from "
                 "the account's first day, or the current positions.",
             )
-        if shares < 0 and after < (_DUST if self._was_split else 0):
+        if shares < 0 and after < (DUST if self._was_split else 0):
             after = Fraction(0)
         if shares > 0:
             paid = self._listed.outlay_of(movement)
@@ -158,12 +157,12 @@ class _Netting:
         if not after:
             if premium is not None:
                 self.check_prices(today=self._premiums[-1][1])
-            self._outlay, self._premiums = Outlay(Decimal(0), Decimal(0)), []
+            self._outlay, self._premiums = _NOTHING, []
 
     def check_prices(self, today: float) -> None:
         """A price file may be adjusted for a split that neither it nor the history lists."""
         for movement, premium in self._premiums:
-            factor = max(premium / today, today / premium)
+            factor = times_apart(premium, today)
             if factor < _FAR:
                 continue
             problem = (
@@ -190,7 +189,9 @@ class _Netting:
 
     def _restatement(self, movement: Movement, unlisted: Sequence[Split]) -> Fraction:
         """The later splits that a row already reflects, as its price shows. An undated row, all."""
-        later = [_fraction(s.ratio) for s in unlisted if s.date > (movement.day or dt.date.min)]
+        later = [
+            split_fraction(s.ratio) for s in unlisted if s.date > (movement.day or dt.date.min)
+        ]
         factors = [math.prod(later[:count], start=Fraction(1)) for count in range(len(later) + 1)]
         if movement.day is None:
             return factors[-1]
@@ -208,11 +209,11 @@ class _Netting:
         line, after = event.rows[0].line, held + sum(Fraction(row.shares) for row in event.rows)
         ours = f"from {format_shares(_decimal(held))} to {format_shares(_decimal(after))} shares"
         # Each account may be paid cash for a fraction of a share.
-        fits = not known or abs(held * _fraction(known.ratio) - after) < len(event.rows)
+        fits = not known or abs(held * split_fraction(known.ratio) - after) < len(event.rows)
         # Where new shares come in and old ones go out, all the old ones go.
         out = -sum(Fraction(row.shares) for row in event.rows if row.shares < 0)
         if out and any(row.shares > 0 for row in event.rows):
-            fits = fits and abs(out - held) < _DUST
+            fits = fits and abs(out - held) < DUST
         if not held or after < 0 or not fits:
             ratio = f", and it gave {known.ratio:g} new for each old" if known else ""
             raise self._file.error(
@@ -247,7 +248,7 @@ class _Netting:
                     f"count twice. If they are, skip them as line:{movement.line}; else import "
                     "the current positions.",
                 )
-        self._shares, self._was_split = self._shares * _fraction(split.ratio), True
+        self._shares, self._was_split = self._shares * split_fraction(split.ratio), True
         self._applied.append(split)
 
 

@@ -92,27 +92,21 @@ def _with_readable_extras(table: Table) -> Table:
 
 
 def _check_dated_rows(table: Table, rows: list[Row], file: BrokerFile) -> None:
-    """One symbol under several dates may be lots, but also month ends, dividends or trades."""
-    has_prices = any(map(table.has, ("cost per share", "total cost", "last price")))
+    """One holding under several dates may be lots, but also month ends, dividends or trades."""
     for place, heading in enumerate(table.header):
         if place in table.positions.values() or not _DATED.search(heading.replace("_", " ")):
             continue
-        first: dict[str, tuple[int, str]] = {}
+        first: dict[tuple[str, str], tuple[int, str]] = {}
         for row, date in zip(rows, table.naming(place, "date").texts("date"), strict=True):
             symbol = row.text["ticker"] or row.text["isin"]
-            line, earlier = first.setdefault(symbol, (row.line, date))
-            if date == earlier or not symbol:
-                continue
-            problem = f"{clip(symbol)} is also on line {line}, under another {clip(heading)!r}."
-            advice = "Give trades a column Action, and keep one date of a series of holdings."
-            if not has_prices and not table.has("date acquired"):
+            line, earlier = first.setdefault((symbol, row.text["date acquired"]), (row.line, date))
+            if symbol and date != earlier:
                 raise file.error(
-                    row.line, f"{problem} If these are lots, head it Date Acquired. {advice}"
+                    row.line,
+                    f"{clip(symbol)} is also on line {line}, under another {clip(heading)!r}. If "
+                    "these are lots, head it Date Acquired. Give trades a column Action, and keep "
+                    "one date of a series of holdings.",
                 )
-            file.warnings.append(
-                f"{file.name}, line {row.line}: {problem} Such rows were added up as lots. {advice}"
-            )
-            return
 
 
 def _read_holding(

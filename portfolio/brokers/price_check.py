@@ -1,5 +1,6 @@
 """Whether the listing that values a holding has the price that the file gives for it."""
 
+from ..money import times_apart
 from ..quotes import Quote
 from .contents import Movement
 from .costs import Converter
@@ -15,20 +16,21 @@ def doubts_about_listing(row: Movement, quote: Quote, converter: Converter) -> l
     named, notes = row.security.currency, []
     if named and quote.currency not in (None, named):
         times = _times_across_currencies(row, quote, converter)
+        unchecked = " Their prices could not be compared." if times is None else ""
         notes.append(
             f"The file has {row.security} in {named}. It is valued by its listing {quote.ticker}, "
-            f"in {quote.currency}.{' Their prices could not be compared.' * (times is None)}"
+            f"in {quote.currency}.{unchecked}"
         )
     else:
         stated = converter.quoted(row.last_price, row, quote)
         times = stated and stated * float(quote.scale / quote.local_price)
         # A list with no currencies may quote London in pence.
-        if times and not named and _apart(times * float(quote.scale)) < _FAR:
+        if times and not named and times_apart(times * float(quote.scale)) < _FAR:
             return []
-    if not times or _apart(times) < _FAR:
+    if not times or times_apart(times) < _FAR:
         return notes
     gap = f"{row.security} at {times:.3g} times the market's price of {quote.ticker}."
-    if _apart(times) >= _ABSURD:
+    if times_apart(times) >= _ABSURD:
         raise converter.file.error(
             row.line,
             f"This prices {gap} If that listing is not quoted in {quote.instrument.currency}, "
@@ -52,8 +54,4 @@ def _times_across_currencies(row: Movement, quote: Quote, converter: Converter) 
         return None
     # A row may be in the shares of its day, or restated for later splits.
     times = float(row.price / quote.scale) * theirs / ours / bar.close
-    return min(times, times / quote.prices.split_factor(row.day), key=_apart)
-
-
-def _apart(times: float) -> float:
-    return max(times, 1 / times)
+    return min(times, times / quote.prices.split_factor(row.day), key=times_apart)

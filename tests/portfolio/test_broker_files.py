@@ -178,6 +178,11 @@ async def test_pence_and_a_company_called_cash(read):
         ("Symbol,Qty,Sell Date\nAAA,6,\nAAA,4,2024-03-01\n", "line 3: .* may be sold"),
         ("Symbol,Closed Date,Quantity,Proceeds\nAAA,03/01/2024,4,$9\n", "line 2: .* may be sold"),
         ("Date,Symbol,Qty,Value\n2024-01-31,AAA,1,9\n2024-02-29,AAA,1,9\n", "also on line 2"),
+        ("Date,Symbol,Qty,Price\n2024-01-31,AAA,3,99\n2024-02-29,AAA,1,99\n", "also on line 2"),
+        (
+            "Date,Symbol,Qty,Acquired\n2024-01-31,AAA,3,2024-01-05\n2024-02-29,AAA,3,2024-01-05\n",
+            "line 3",
+        ),
         ("Pay Date,Symbol,Shares,Amount\n2024-01-31,AAA,8,2\n2024-04-30,AAA,8,2\n", "line 3"),
         (
             "Symbol,Qty,Buy/Sell,LevelOfDetail\nAAA,9,BUY,ORDER\nAAA,9,BUY,EXECUTION\n"
@@ -248,7 +253,8 @@ async def test_a_price_a_hundredfold_from_the_listings_is_refused(read, row, fit
         ("Symbol,Qty,Way\nAAA,3,B\nAAA,1,S\n", (2, None), ""),
         ("Symbol,Qty,Direction\nAAA,3,Buy\nAAA,1,Sell\n", (2, None), ""),
         ("Symbol,Qty,Class\nAAA,3,B\nAAA,1,A\n", (4, None), ""),
-        ("Date,Symbol,Qty,Price\n2024-01-31,AAA,3,99\n2024-02-29,AAA,1,99\n", (4, None), "as lots"),
+        ("Symbol,Qty,Acquired,Settled Date\nAAA,3,1/16/2024,1/18/2024\nAAA,1,2/27/2024,2/29/2024\n",
+         (4, None), ""),
         ("Symbol,Qty,Buy Price,Buy Date,Sell Date\nAAA,3,90,2024-01-31,\n", (3, 270), ""),
         ("Symbol,Qty,Analyst rating\nAAA,3,Sell\n", (3, None), ""),
         ("Symbol,Qty,Side,Status\nAAA,3,Buy,Filled\nAAA,1,Buy,Cancelled\n", (3, None), ""),
@@ -294,6 +300,15 @@ async def test_dollar_trades_in_a_euro_depot_are_converted_on_their_days(read):
     assert held(await read(text, date="2024-05-01")) == {"AAA": (10, 1000)}
     unnamed = await read("Symbol,Qty,Cost Basis\nAAA,1,90\n", currency="EUR")
     assert held(unnamed) == {"AAA": (1, None)}
+
+
+async def test_a_history_read_for_an_earlier_day_is_not_doubted_for_its_later_rows(read):
+    text = (
+        SCHWAB + "06/14/2024,Cash Dividend,BA,,,,,$7\n06/04/2024,Buy,BA,,1,$100,,-$100\n"
+        "03/01/2024,Buy,AAA,,5,$100,,-$500\n02/01/2024,Wire Funds,,,,,,$900\n"
+    )
+    depot = await read(text, date="2024-05-01")
+    assert (held(depot), depot.cash) == ({"AAA": (5, 500)}, 400)
 
 
 async def test_cash_that_is_not_counted_is_not_dropped_in_silence(read):

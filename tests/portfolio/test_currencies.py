@@ -70,6 +70,17 @@ async def test_the_currencys_part_of_the_gain(client, cost, gain, currency_gain,
     assert depot["positions"]["SAP.DE"]["currency_gain"] is None
 
 
+async def test_a_past_statement_is_converted_at_a_rate_that_its_close_knew(client):
+    """The dollar's fall on June 3 is known an hour after New York's close."""
+    holdings = [{"ticker": "AAA", "shares": 10, "local_cost_per_share": 80}]
+    depot = await call(
+        client, "portfolio_set", holdings=holdings, currency="EUR", date="2024-06-03"
+    )
+    ours = depot["positions"]["AAA"]
+    assert (ours["cost"], ours["market_value"]) == (800, 800)
+    assert "at the rate of 2024-05-31" in " ".join(depot["warnings"])
+
+
 async def test_a_missing_rate_is_named_and_never_taken_as_one(client):
     client.market.pairs["USD", "EUR"] = history(0.9, until="2024-05-31")
     await open_depot(client)

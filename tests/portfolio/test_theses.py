@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tickerdesk.market.records import Statement
+from tickerdesk.market.records import Article, Statement
 from tickerdesk.portfolio.theses import open_calls
 
 from support.answers import answer_to, play
@@ -53,6 +53,26 @@ async def test_conditions_are_intact_broken_or_unknown_and_a_broken_one_stays_so
     assert states(later) == [broken, broken, ("intact", None), unknown, unknown, unknown]
     assert (changes(on_the_day)["thesis_broken"], changes(later)["thesis_broken"]) == (True, False)
     assert later["rerun"] and "<quoted>Support gave way.</quoted>" in later["text"]
+
+
+@pytest.mark.parametrize(
+    ("online", "expected"), [(False, ("broken", "2024-06-11")), (True, ("intact", None))]
+)
+async def test_a_past_break_by_news_is_found_or_said_to_be_untested(tmp_path, online, expected):
+    def article(title, date):
+        return Article(title, "", "Wire", None, at(f"{date}T12:00")())
+
+    async with paper_desk(tmp_path, {"AAA": 100}) as client:
+        client.market.is_online = online
+        client.market.articles["AAA"] = [
+            article("AAA plunges on fraud probe", "2024-06-11"),
+            article("AAA holds its meeting", "2024-06-27"),
+        ]
+        conditions = [when("headlines_negative", "above", 0)]
+        await decide(client, "AAA", "2024-06-10", "Buy", horizon=63, conditions=conditions)
+        row = await line(client, "AAA")
+    assert states(row) == [expected]
+    assert ("earlier sessions could not be tested" in row["text"]) == online
 
 
 async def test_an_old_break_is_found_and_dated(tmp_path):
