@@ -47,21 +47,6 @@ def moves_in(prices: Prices, since: dt.date) -> list[Move]:
     return moves[::-1]
 
 
-async def large_moves(view: MarketView, since: dt.date) -> list[Move]:
-    """`moves_in`, with their stories. A feed that fails leaves them without."""
-    moves = moves_in(await view.prices(), since)
-    if not moves:
-        return []
-    news = await news_from(view, moves[-1].date)
-    return with_stories(moves, news.items, view.calendar, await view.instrument())
-
-
-async def stories_of(view: MarketView, day: dt.date) -> list[Story]:
-    """The stories of one session that name the company, lists and round-ups aside."""
-    news = await news_from(view, day)
-    return _stories_of(day, news.items, view.calendar, await view.instrument())
-
-
 async def news_from(view: MarketView, day: dt.date) -> Records[Article]:
     """The articles from the close before `day` to the view's instant."""
     since = view.calendar.close_of(view.calendar.shift(day, -1))

@@ -1,6 +1,7 @@
 """What sources return. `known_at` is when a record became public, or None if that is unknown."""
 
 import datetime as dt
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, TypeVar
@@ -10,6 +11,13 @@ from ..core.currencies import spelled_out
 T = TypeVar("T", covariant=True)
 AssetClass = Literal["stock", "etf", "index", "fx", "crypto", "future"]
 Adjustment = Literal["splits", "dividends"]
+
+
+def finite(figure: str | float) -> float:
+    """`float`, which also raises ValueError for NaN and 1e999: Python reads both from JSON."""
+    if not math.isfinite(number := float(figure)):
+        raise ValueError("a figure is not a finite number")
+    return number
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ..core.formats.tables import read_table
 from ..core.settings import Settings
 from ..core.tickers import parse_ticker
 from .files.headings import TICKER
-from .files.names import tables_in
+from .files.names import entries_of, is_table
 from .sources.demo import COMPANIES
 
 FOLDER = "universes"
@@ -53,7 +53,8 @@ def named_universe(settings: Settings, name: str) -> Universe:
         shares = (ticker for ticker, company in COMPANIES.items() if company.revenue)
         return Universe(DEMO, {ticker: [(None, None)] for ticker in shares})
     folders = [root / FOLDER for root in (settings.data_dir, settings.home) if root]
-    paths = [path for folder in folders if folder.is_dir() for path in tables_in(folder)]
+    entries = (path for folder in folders if folder.is_dir() for path in entries_of(folder))
+    paths = list(filter(is_table, entries))
     for path in paths:
         if name.lower() in (path.stem.lower(), path.name.lower()):
             return read_universe(path, settings)

@@ -15,7 +15,7 @@ from ..sources.base import statement_lag
 from ..sources.folder import FolderSource
 from ..sources.sanity import sound_prices
 from .actions import read_splits
-from .company_facts import SUFFIX, read_company_facts_file
+from .company_facts import read_company_facts_file
 from .fundamentals import read_fundamentals
 from .instruments import read_instruments
 from .listed import ListedPrices
@@ -33,10 +33,9 @@ async def check_file(path: Path, ticker: str | None, settings: FileSettings) -> 
         news = read_news(path, settings)
         lines = [f"{_known(item.known_at)}: {item.title}" for item in news.items]
         return _records_report(news, "articles", lines)
-    is_company_facts = path.name.lower().endswith(SUFFIX)
-    if is_company_facts or role_of(path) == "fundamentals":
-        if is_company_facts:
-            accounts = read_company_facts_file(path, ticker or path.name[: -len(SUFFIX)].upper())
+    if role_of(path) in ("companyfacts", "fundamentals"):
+        if role_of(path) == "companyfacts":
+            accounts = read_company_facts_file(path, ticker or symbol_of(path))
             # Each version links to those before it, which the report has already.
             accounts = replace(accounts, items=[replace(s, earlier=None) for s in accounts.items])
         else:

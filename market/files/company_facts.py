@@ -1,26 +1,19 @@
 """`AAPL.companyfacts.json`: EDGAR's company facts, as downloaded."""
 
-import math
+import datetime as dt
 import re
 from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import BadInput
-from ..listings import dashed
 from ..records import Records, Statement
 from ..vendors.edgar_facts import of_share_class, read_company_facts
+from .names import in_hand_since
 
-SUFFIX = ".companyfacts.json"
 # The largest companies' files take under 10 MB.
 MAX_BYTES = 100_000_000
 _MALFORMED = (ValueError, KeyError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _LEGAL_FORMS = {"inc", "corp", "corporation", "co", "company", "plc", "ltd", "group", "the"}
-
-
-def company_facts_in(folder: Path) -> dict[str, Path]:
-    """By ticker, with a share class spelled as in BRK-B."""
-    paths = (path for path in folder.iterdir() if path.name.lower().endswith(SUFFIX))
-    return {dashed(path.name[: -len(SUFFIX)].upper()): path for path in paths}
 
 
 def read_company_facts_file(path: Path, ticker: str) -> Records[Statement]:
@@ -29,9 +22,6 @@ def read_company_facts_file(path: Path, ticker: str) -> Records[Statement]:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path.name} is over {MAX_BYTES // 10**6} MB. {again}")
         statements = read_company_facts(path.read_bytes())
-        # Python reads NaN and 1e999 as JSON numbers.
-        if not all(math.isfinite(value) for each in statements for value in each.values.values()):
-            raise ValueError("a figure is not a finite number")
     except OSError as error:
         raise BadInput(f"Cannot read {path.name}: {error.strerror}. Check the file.") from error
     except _MALFORMED as error:
@@ -41,7 +31,8 @@ def read_company_facts_file(path: Path, ticker: str) -> Records[Statement]:
     if not statements:
         empty = f"{path.name} has no revenue or profit from an annual or quarterly report."
         return Records(path.name, warnings=[empty])
-    return of_share_class(Records(path.name, statements), ticker)
+    in_hand = in_hand_since(path, statements[-1].filed or dt.date.max)
+    return of_share_class(Records(path.name, statements, fetched_at=in_hand), ticker)
 
 
 def if_its_own(found: Records[Statement], ticker: str, name: str | None) -> Records[Statement]:

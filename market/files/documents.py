@@ -14,9 +14,12 @@ from ...core.errors import BadInput, clip
 from ..kinds.documents import MAX_DOCUMENT_BYTES, Document
 from ..records import Records
 from ..sources.base import known_after
+from .names import entries_of, in_hand_since
 
 SOURCE = "data folder"
 EXTENSIONS = (".html", ".htm", ".xhtml", ".txt", ".md", ".pdf")
+# What a browser saves beside a page, and what Windows leaves in a folder.
+_NO_DOCUMENT = re.compile(r"(?i)_files$|\.(?:png|jpe?g|gif|svg|css|js|ini|db)$")
 # Only at the start: a date later in a name, as in aapl-20240928.htm, is the end of the period.
 _DATED = re.compile(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)[-_. ]*(.*)")
 _FORM = re.compile(
@@ -99,29 +102,31 @@ def items_in(content: bytes) -> tuple[str, ...]:
 
 
 def list_documents(folder: Path) -> Records[Document]:
-    try:
-        paths = sorted(path for path in folder.iterdir() if path.name[0] not in ".~")
-    except OSError as error:
-        raise BadInput(f"Cannot list {folder.name}: {error.strerror}. Check it.") from error
-    documents, undated, taken = [], [], Counter[str]()
-    for path in paths:
-        if path.suffix.lower() not in EXTENSIONS:
-            continue
+    documents, unreadable, undated, taken = [], [], [], Counter[str]()
+    for path in entries_of(folder):
         day, title = split_name(path.stem)
-        if day is None:
+        if path.suffix.lower() not in EXTENSIONS:
+            if not _NO_DOCUMENT.search(path.name):
+                unreadable.append(path.name)
+        elif day is None:
             undated.append(path.name)
-            continue
-        form = form_in(title)
-        items = _items_of(path) if form == "8-K" else ()
-        name = document_id(day, title, taken)
-        documents.append(
-            Document(name, title, form, day, known_after(day), SOURCE, _File(path), items)
-        )
-    warning = (
-        f"Left out of {folder.name}: {clip(', '.join(undated), 200)}. Start each name with the "
-        "day it was published, as in 2024-11-01_10-K.html."
-    )
-    return Records(SOURCE, documents, [warning] if undated else [])
+        else:
+            form, name = form_in(title), document_id(day, title, taken)
+            items = _items_of(path) if form in ("8-K", "8-K/A") else ()
+            documents.append(
+                Document(name, title, form, day, known_after(day), SOURCE, _File(path), items)
+            )
+    left_out = {
+        "Start each name with the day it was published, as in 2024-11-01_10-K.html.": undated,
+        "Save each as HTML, PDF or text, in that folder itself.": unreadable,
+    }
+    warnings = [
+        f"Left out of {folder.name}: {clip(', '.join(names), 200)}. {advice}"
+        for advice, names in left_out.items()
+        if names
+    ]
+    newest = max((each.published for each in documents), default=dt.date.min)
+    return Records(SOURCE, documents, warnings, in_hand_since(folder, newest))
 
 
 def _items_of(path: Path) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from ...core.settings.files import FileSettings
 from ..records import Item, Records, Statement
 from ..sources.base import known_after
 from .instruments import currency_code
-from .names import saved_at
+from .names import in_hand_since
 from .news import known_at
 
 _ITEMS: tuple[Item, ...] = tuple(item for item in get_args(Item) if item != "fee_revenue")
@@ -65,9 +65,7 @@ def read_fundamentals(path: Path, settings: FileSettings, lag: dt.timedelta) -> 
     used = table.positions.values()
     if unread := [name for place, name in enumerate(table.header) if name and place not in used]:
         warnings.append(f"{path.name} has columns that are not read: {clip(', '.join(unread))}.")
-    saved = saved_at(path)
-    # Today's run need not wait out the lag, unless the file holds forecasts.
-    in_hand = saved if newest <= saved.date() else None
+    in_hand = in_hand_since(path, newest)
     caveat = f"In {path.name}, a row with no filing date counts {lag.days} days after its period."
     return Records(path.name, statements, warnings, in_hand, None if all(filings) else caveat)
 

@@ -2,13 +2,17 @@
 
 import datetime as dt
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast, get_args
 
 from ...core.errors import BadInput, clip, nearest
-from ...core.formats.tables import read_table
+from ...core.formats.markdown import one_line
+from ...core.formats.tables import Table, read_table
+from ...core.formats.tables.cells import holds_no_value
+from ...core.formats.tables.dates import is_date
 from ...core.settings.files import FileSettings
 from ...core.tickers import parse_ticker
 from ..calendars import EVERY_DAY, FIRST_DAY, WEEKDAYS, load_calendar
@@ -27,14 +31,13 @@ _COLUMNS = {
     "benchmark": [],
     "file": [],
     "shift days": [],
-}
-_ABOUT = {
     "sector": ["gics sector"],
     "industry": ["gics sub-industry", "sub-industry", "gics industry"],
     "isin": [],
     "delisted": ["delisting date"],
     "shares per receipt": ["adr ratio"],
 }
+_ISIN = re.compile(r"[A-Za-z]{2}[A-Za-z0-9]{9}[0-9]")
 CURRENCY_CODES = (
     "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|CNH|HKD|SGD|"
     "SEK|NOK|DKK|PLN|CZK|HUF|TRY|ZAR|MXN|BRL|INR|KRW"
@@ -58,7 +61,7 @@ class InstrumentRow:
     isin: str | None = None
     delisted: dt.date | None = None
     shares_per_receipt: float | None = None
-    # That the letters of its name or exchange were guessed.
+    # That its letters were guessed, or that a cell of it was left out.
     warnings: tuple[str, ...] = ()
 
     def describe(self, instrument: Instrument) -> Instrument:
@@ -76,74 +79,63 @@ class InstrumentRow:
 
 
 def read_instruments(path: Path, settings: FileSettings) -> dict[str, InstrumentRow]:
-    table = read_table(path, _COLUMNS | _ABOUT, required=["ticker"], settings=settings)
-    about = list(
-        zip(
-            table.texts("sector"),
-            table.texts("industry"),
-            table.texts("isin"),
-            table.dates("delisted"),
-            table.numbers("shares per receipt"),
-            strict=True,
-        )
-    )
+    table = read_table(path, _COLUMNS, required=["ticker"], settings=settings)
+    table, flaws = _without_flaws(table)
+    delisted, shares = table.dates("delisted"), table.numbers("shares per receipt")
     stated: dict[str, InstrumentRow] = {}
-    for index, cells in enumerate(zip(*map(table.texts, _COLUMNS), strict=True)):
+    for index, texts in enumerate(zip(*map(table.texts, _COLUMNS), strict=True)):
+        cells = dict(zip(_COLUMNS, texts, strict=True))
         try:
-            ticker = parse_ticker(cells[0])
-            if ticker in stated:
+            if (ticker := parse_ticker(cells["ticker"])) in stated:
                 raise BadInput(f"{ticker} is listed twice. Keep one row.")
-            warnings = () if "".join(cells).isascii() else tuple(table.warnings)
-            stated[ticker] = replace(_about(_stated(*cells[1:]), *about[index]), warnings=warnings)
+            row = _row(cells, delisted[index], shares[index])
         except BadInput as error:
             raise table.error(index, str(error)) from None
+        guessed = [] if "".join(texts).isascii() else table.warnings
+        stated[ticker] = replace(row, warnings=(*guessed, *flaws[index]))
     return stated
 
 
-def _stated(
-    name: str,
-    exchange: str,
-    currency: str,
-    calendar: str,
-    kind: str,
-    benchmark: str,
-    file: str,
-    shift: str,
-) -> InstrumentRow:
-    if kind and kind.lower() not in get_args(AssetClass):
+def _without_flaws(table: Table) -> tuple[Table, dict[int, list[str]]]:
+    """A bad ISIN or delisting date costs only its cell, and a warning under its row's index."""
+    flaws: dict[int, list[str]] = defaultdict(list)
+    for column, is_valid, wanted in (
+        ("isin", _ISIN.fullmatch, "an ISIN such as US0378331005"),
+        ("delisted", is_date, "a date such as 2024-03-28"),
+    ):
+        cells = enumerate(table.texts(column))
+        bad = {n: text for n, text in cells if not (holds_no_value(text) or is_valid(text))}
+        for index, text in bad.items():
+            problem = f"{column} {clip(text)!r} is not {wanted}, and is left out."
+            flaws[index].append(str(table.error(index, problem)))
+        table = table.with_cells(column, dict.fromkeys(bad, "")) if bad else table
+    return table, flaws
+
+
+def _row(cells: dict[str, str], delisted: dt.date | None, shares: float | None) -> InstrumentRow:
+    def words(column: str, limit: int) -> str | None:
+        return None if holds_no_value(cells[column]) else clip(one_line(cells[column]), limit)
+
+    kind, shift = cells["kind"].lower(), cells["shift days"]
+    if kind and kind not in get_args(AssetClass):
         known = ", ".join(get_args(AssetClass))
-        raise BadInput(f"kind {clip(kind)!r} is unknown. Use one of {known}.")
+        raise BadInput(f"kind {clip(cells['kind'])!r} is unknown. Use one of {known}.")
     if shift not in ("", "-1", "0", "1", "+1"):
         raise BadInput(f"shift days is {clip(shift)!r}. Use -1, 0 or 1.")
-    return InstrumentRow(
-        name=clip(" ".join(name.split()), 80) or None,
-        exchange=clip(" ".join(exchange.split()), 40) or None,
-        currency=currency_code(currency),
-        calendar=_calendar(calendar.upper()) if calendar else None,
-        kind=cast(AssetClass, kind.lower()) if kind else None,
-        benchmark=parse_ticker(benchmark) if benchmark else None,
-        file=file or None,
-        shift_days=int(shift) if shift else None,
-    )
-
-
-def _about(
-    row: InstrumentRow,
-    sector: str,
-    industry: str,
-    isin: str,
-    delisted: dt.date | None,
-    shares: float | None,
-) -> InstrumentRow:
-    if isin and not re.fullmatch(r"[A-Z]{2}[A-Z0-9]{9}\d", isin.upper()):
-        raise BadInput(f"isin {clip(isin)!r} is no ISIN. It has 12 characters, as US0378331005.")
     if shares is not None and shares <= 0:
         raise BadInput(f"shares per receipt is {shares:g}. Give a number above zero, such as 5.")
-    return replace(
-        row,
-        sector=clip(" ".join(sector.split()), 60) or None,
-        industry=clip(" ".join(industry.split()), 80) or None,
-        isin=isin.upper() or None,
+    return InstrumentRow(
+        name=words("name", 80),
+        exchange=words("exchange", 40),
+        currency=currency_code(cells["currency"]),
+        calendar=_calendar(cells["calendar"].upper()) if cells["calendar"] else None,
+        kind=cast(AssetClass, kind) if kind else None,
+        benchmark=parse_ticker(cells["benchmark"]) if cells["benchmark"] else None,
+        file=cells["file"] or None,
+        shift_days=int(shift) if shift else None,
+        sector=words("sector", 60),
+        industry=words("industry", 80),
+        isin=None if holds_no_value(cells["isin"]) else cells["isin"].upper(),
         delisted=delisted,
         shares_per_receipt=shares,
     )

@@ -4,15 +4,20 @@ import datetime as dt
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from ...core.errors import BadInput
 
-# What a table holds. Any role but prices ends the file's name, as in AAPL.news.csv.
-Role = Literal["prices", "news", "fundamentals", "splits"]
-_SIDECARS: list[Role] = [role for role in get_args(Role) if role != "prices"]
+# What a file holds. Any role but prices ends its name, as in AAPL.news.csv and AAPL.documents.
+Role = Literal["prices", "news", "fundamentals", "splits", "companyfacts", "documents"]
+_ENDINGS: dict[Role, str] = {
+    "news": r"NEWS(?:\.CSV)? *\.\w+",
+    "fundamentals": r"FUNDAMENTALS(?:\.CSV)? *\.\w+",
+    "splits": r"SPLITS(?:\.CSV)? *\.\w+",
+    "companyfacts": r"COMPANYFACTS\.JSON",
+    "documents": "DOCUMENTS",
+}
 _EXTENSIONS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet"}
 # What Nasdaq, MarketWatch, Macrotrends and TradingView put before the symbol.
 _PREFIX = re.compile(
@@ -21,19 +26,18 @@ _PREFIX = re.compile(
     r"(?:_DLY)?_"
 )
 INSTRUMENTS = "INSTRUMENTS"
-# Every name of a folder is read again for each ticker that is looked for in it.
-_remembered = lru_cache(maxsize=8192)
 
 
-def tables_in(folder: Path) -> list[Path]:
+def entries_of(folder: Path) -> list[Path]:
     """Without hidden files, and the lock files that Excel leaves."""
     try:
-        paths = sorted(folder.iterdir())
+        return sorted(path for path in folder.iterdir() if path.name[0] not in ".~")
     except OSError as error:
         raise BadInput(f"Cannot list {folder}: {error.strerror}. Check data_dir.") from error
-    return [
-        path for path in paths if path.suffix.lower() in _EXTENSIONS and path.name[0] not in ".~"
-    ]
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in _EXTENSIONS
 
 
 def saved_at(path: Path) -> dt.datetime:
@@ -41,7 +45,12 @@ def saved_at(path: Path) -> dt.datetime:
     return dt.datetime.fromtimestamp(path.stat().st_mtime, dt.UTC)
 
 
-@_remembered
+def in_hand_since(path: Path, newest: dt.date) -> dt.datetime | None:
+    """When it was saved, which lets today's run see all of it. None if it held later dates."""
+    saved = saved_at(path)
+    return saved if newest <= saved.date() else None
+
+
 def symbol_of(path: Path) -> str:
     """The name's first word: `spy_us_d.csv` and `HistoricalData_SPY.csv` are both SPY's."""
     words = re.split(r"[_ ,(]+", _PREFIX.sub("", _split_role(path)[0]))
@@ -54,58 +63,45 @@ def role_of(path: Path) -> Role:
     return _split_role(path)[1]
 
 
-def file_for(paths: Iterable[Path], ticker: str, role: Role) -> Path | None:
-    """A file named just for the ticker wins over one whose name only starts with it."""
-    key = _key(ticker)
-    candidates = [path for path in paths if role_of(path) == role]
-    found = (
-        [path for path in candidates if _split_role(path)[0] == ticker]
-        or [path for path in candidates if _key(_split_role(path)[0]) == key]
-        or [path for path in candidates if _key(symbol_of(path)) == key]
-    )
-    if len(found) > 1:
-        way_out = ", or name it in the file column of instruments.csv" if role == "prices" else ""
-        raise BadInput(
-            f"The data folder has {len(found)} files of {ticker}'s {role}: "
-            f"{', '.join(path.name for path in found[:5])}. Keep one{way_out}."
-        )
-    return found[0] if found else None
-
-
-class TableIndex:
-    """`file_for` in a folder of hundreds, without going through every name for each ticker."""
+class FolderIndex:
+    """The files of a data folder, by ticker and role."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
-        self._by_role: dict[Role, list[Path]] = defaultdict(list)
-        self._by_key: dict[tuple[str, Role], list[Path]] = defaultdict(list)
+        self.tables: list[Path] = []
+        self._by_name: dict[tuple[str, Role], list[Path]] = defaultdict(list)
+        self._by_first_word: dict[tuple[str, Role], list[Path]] = defaultdict(list)
         for path in paths:
             stem, role = _split_role(path)
-            self._by_role[role].append(path)
-            self._by_key[_key(stem), role].append(path)
+            if is_table(path):
+                self.tables.append(path)
+            if is_table(path) or role in ("companyfacts", "documents"):
+                self._by_name[_key(stem), role].append(path)
+                self._by_first_word[_key(symbol_of(path)), role].append(path)
 
-    def file_for(self, ticker: str, role: Role) -> Path | None:
-        return file_for(self._by_key.get((_key(ticker), role)) or self._by_role[role], ticker, role)
+    def find(self, ticker: str, role: Role) -> Path | None:
+        """A file named just for the ticker wins over one whose name only starts with it."""
+        named = self._by_name.get((_key(ticker), role), [])
+        found = (
+            [path for path in named if _split_role(path)[0] == ticker]
+            or named
+            or self._by_first_word.get((_key(ticker), role), [])
+        )
+        if len(found) > 1:
+            way_out = ", or name it in the file column of instruments.csv" * (role == "prices")
+            raise BadInput(
+                f"The data folder has {len(found)} files of {ticker}'s {role}: "
+                f"{', '.join(path.name for path in found[:5])}. Keep one{way_out}."
+            )
+        return found[0] if found else None
 
 
-def documents_folder(folder: Path, ticker: str) -> Path | None:
-    """`AAPL.documents`, however its ticker is spelt."""
-    for path in sorted(folder.iterdir()):
-        match = re.fullmatch(r"(.+?)[._ -]+DOCUMENTS", path.name.upper())
-        if match and _key(match[1]) == _key(ticker) and path.is_dir():
-            return path
-    return None
-
-
-@_remembered
 def _split_role(path: Path) -> tuple[str, Role]:
-    stem = path.stem.upper().removesuffix(".CSV").strip()
-    for role in _SIDECARS:
-        if match := re.fullmatch(rf"(.+?)[._ -]+{role.upper()}", stem):
+    for role, ending in _ENDINGS.items():
+        if match := re.fullmatch(rf"(.+?)[._ -]+{ending}", path.name.upper().strip()):
             return match[1], role
-    return stem, "prices"
+    return path.stem.upper().removesuffix(".CSV").strip(), "prices"
 
 
-@_remembered
 def _key(symbol: str) -> str:
     """The same for BRK-B and BRK.B, BTC-USD and BTCUSD, EURUSD=X and EURUSD."""
     symbol = re.sub(r"-(?=[ABC]$)", ".", symbol.removesuffix("=X"))

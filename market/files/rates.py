@@ -1,11 +1,16 @@
 """Exchange rates from a data folder: a pair's own price file, or the ECB's table of them all."""
 
+import io
+import zipfile
+import zlib
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ...core.formats.tables import read_table
+from ...core.errors import BadInput
+from ...core.formats.tables import Upload, read_table
+from ...core.formats.tables.files import MEGABYTE, content_of
 from ...core.settings.files import FileSettings
 from ..errors import NotCovered, UnknownSymbol
 from ..kinds.rates import Pair, Rate, chained, closing_rates, inverted
@@ -16,6 +21,8 @@ from ..vendors.settling import calendar_of
 from .listed import ListedPrices
 
 ECB_FILE = "EUROFXREF-HIST"
+# As the ECB serves it.
+ECB_ARCHIVE = "eurofxref-hist.zip"
 _GO_BETWEENS = ("USD", EURO)
 
 
@@ -68,7 +75,18 @@ class FolderRates:
 
 def read_ecb_rates(path: Path, currency: str, settings: FileSettings) -> Records[Rate]:
     """What a euro was worth in `currency`. None are found if the file has no such column."""
-    table = read_table(path, {"date": (), currency: ()}, required=("date",), settings=settings)
+    source = _unzipped(path, settings.max_file_mb) if path.name == ECB_ARCHIVE else path
+    table = read_table(source, {"date": (), currency: ()}, required=("date",), settings=settings)
     rows = zip(table.dates("date"), table.numbers(currency), strict=True)
     rates = reference_rates((day, value) for day, value in rows if day and value)
     return Records(path.name, rates, table.warnings)
+
+
+def _unzipped(path: Path, max_mb: int) -> Upload:
+    """Up to a byte over the size limit, for which the table reader refuses it."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content_of(path, max_mb)))
+        with archive.open("eurofxref-hist.csv") as table:
+            return Upload(path.name, table.read(max_mb * MEGABYTE + 1))
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError):
+        raise BadInput(f"{path.name} is damaged, or not the ECB's. Download it again.") from None

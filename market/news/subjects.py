@@ -144,7 +144,9 @@ _FILLER = _any_of(
     # Law firms looking for clients, and notices of dates.
     r"law (?:firm|offices?)|llp|lead plaintiff|(?:shareholder|investor|deadline) alert",
     r"investors (?:with|who).{0,20}(?:loss|lost)\w*|reminds .{0,30}(?:investors|shareholders)",
+    r"(?:encourages|urges) .{0,60}investors|secure counsel|investigates claims",
     r"to (?:present|participate|speak) (?:at|in)|webcast|conference call|release date",
+    r"(?:presents? at|to [\w ]{1,30} at) .{0,90}(?<!press )(?<!news )conference",
 )
 _COMMENT = re.compile(
     r"\?|^[^:]{2,40}: (?:a|an|the|still|time|don't|buy|sell|why)\b|\((?:rating )?\w+grade\)|"
@@ -152,7 +154,7 @@ _COMMENT = re.compile(
         r"i|i'm|my|should|could|might|vs\.?|reasons?|opportunity|(?:under|over)valued|bargain",
         r"a (?:strong )?(?:buy|sell)|buy (?:now|the dip)|time to|prediction|bull case|bear case",
         r"preview|ahead of|what to expect|expected to|(?:set|gears? up|poised) (?:to|for)",
-        r"to (?:report|announce|release)|before earnings|earnings (?:date|season)",
+        r"to (?:report|announce|release)|on deck|before earnings|earnings (?:date|season)",
     ).pattern
 )
 # What follows a bank's name when the story is about the thing that it gives a view on.

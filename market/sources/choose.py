@@ -18,12 +18,11 @@ def open_source(services: Services) -> Source:
         return OnlineSource(settings)
     if not folder.is_dir():
         raise BadInput(f"data_dir {folder} is not a folder. Correct it, or unset it to use Yahoo.")
-    from .folder import FolderSource
-
-    files = FolderSource(folder, settings)
     for root in (folder, folder / "storage"):
         if (root / "parquet").is_dir():
             from .stockbench import StockBenchSource
 
-            return StockBenchSource(root, files)
-    return files
+            return StockBenchSource(root, folder, settings)
+    from .folder import FolderSource
+
+    return FolderSource(folder, settings)

@@ -1,4 +1,4 @@
-"""A StockBench `storage/` folder.
+"""A StockBench `storage/` folder. A user's own file beside it wins over its data of that kind.
 
 Its `stock_indicators` are never read: they repeat a later snapshot under every date.
 """
@@ -6,16 +6,15 @@ Its `stock_indicators` are never read: they repeat a later snapshot under every 
 import datetime as dt
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ...core.errors import BadInput, DeskError
+from ...core.settings.files import FileSettings
 from ..company.sic import classify
 from ..errors import UnknownSymbol
-from ..kinds.base import DataKind, Provider, Q, R, TickerPeriod, serves
-from ..kinds.news import NEWS
-from ..kinds.statements import STATEMENTS
-from ..listings import listing_of
+from ..kinds.base import TickerPeriod
 from ..records import (
     Article,
     Bar,
@@ -27,8 +26,8 @@ from ..records import (
     Split,
     Statement,
 )
-from .base import STATEMENT_LAG, Source, known_after
-from .file_cache import FileCache
+from ..vendors.finnhub import true_stamp
+from .base import STATEMENT_LAG, known_after
 from .folder import FolderSource
 
 T = TypeVar("T")
@@ -57,53 +56,39 @@ _FIELDS: dict[Item, tuple[str, ...]] = {
 }
 
 
-class StockBenchSource(Source):
+class StockBenchSource(FolderSource):
     name = "StockBench"
 
-    def __init__(self, root: Path, folder: Provider) -> None:
-        """`folder` reads the files beside `root`, for the kinds of data that StockBench lacks."""
+    def __init__(self, root: Path, folder: Path, settings: FileSettings) -> None:
+        super().__init__(folder, settings)
         self._root = root
-        self._folder = folder
-        # Its instruments.csv and company facts win over StockBench's own.
-        self._files = folder if isinstance(folder, FolderSource) else None
-        self._cache = FileCache()
 
     @property
     def identity(self) -> str:
         return f"stockbench:{self._root}"
 
-    @property
-    def kinds(self) -> Sequence[DataKind[Any, Any]]:
-        return [*dict.fromkeys((*super().kinds, *self._folder.kinds))]
-
-    async def revision(self, ticker: str) -> str:
-        return await self._files.revision(ticker) if self._files else ""
-
-    def providers_of(self, kind: DataKind[Any, Any]) -> Sequence[Provider]:
-        if kind in super().kinds:
-            return [self]
-        return [self._folder] if kind in self._folder.kinds else []
-
-    async def fetch(self, kind: DataKind[Q, R], query: Q) -> Records[R]:
-        if kind in super().kinds:
-            return await super().fetch(kind, query)
-        return await self._folder.fetch(kind, query)
-
     async def instrument(self, ticker: str) -> Instrument:
         path = self._root / "cache" / "financials" / f"{ticker}.annual.json"
-        found = await self._read("name", [path], lambda: _instrument(ticker, _json(path, [])))
-        stated = self._files and (await self._files.instrument_rows()).get(ticker)
-        return stated.describe(found) if stated else found
+        filed = await self._read("name", [path], lambda: _instrument(ticker, _json(path, [])))
+        listing = await self.listing(ticker)
+        listed = replace(filed, currency=listing.currency, kind=listing.kind)
+        return (await self._stated(ticker)).describe(listed)
 
     async def companies(self, industry: str | None = None) -> Sequence[Instrument]:
-        folders = sorted(path for path in (self._root / "parquet").iterdir() if path.is_dir())
-        return [await self.instrument(folder.name) for folder in folders]
+        theirs = {ticker: await self.instrument(ticker) for ticker in self._tickers()}
+        priced = set(await self._priced()) - theirs.keys()
+        return [*theirs.values(), *(x for x in await super().companies() if x.ticker in priced)]
 
     async def prices(self, ticker: str) -> PriceHistory:
+        if await self._file(ticker, "prices"):
+            return await super().prices(ticker)
         days = self._root / "parquet" / ticker / "day"
         if not days.is_dir():
-            known = ", ".join(sorted(path.name for path in days.parents[1].iterdir())[:40])
-            raise UnknownSymbol(f"The StockBench folder has no {ticker}. Choose one of: {known}.")
+            known = ", ".join(sorted({*self._tickers(), *await self._priced()})[:40])
+            raise UnknownSymbol(
+                f"The StockBench folder has no {ticker}. Add {ticker}.csv to the data folder, or "
+                f"choose one of: {known}."
+            )
         actions = self._root / "cache" / "corporate_actions"
         splits, dividends = (actions / f"{ticker}.{kind}.json" for kind in ("splits", "dividends"))
         return await self._read(
@@ -112,10 +97,9 @@ class StockBenchSource(Source):
             lambda: _history(days, _json(splits, []), _json(dividends, [])),
         )
 
-    @serves(STATEMENTS)
     async def statements(self, ticker: str) -> Records[Statement]:
-        if self._files and (filed := await self._files.company_facts(ticker)):
-            return filed
+        if await self._file(ticker, "companyfacts") or await self._file(ticker, "fundamentals"):
+            return await super().statements(ticker)
         folder = self._root / "cache" / "financials"
         annual, quarterly = (folder / f"{ticker}.{span}.json" for span in ("annual", "quarterly"))
         items = await self._read(
@@ -125,11 +109,15 @@ class StockBenchSource(Source):
         )
         return Records(self.name, items)
 
-    @serves(NEWS)
     async def news(self, period: TickerPeriod) -> Records[Article]:
+        if await self._file(period.ticker, "news"):
+            return await super().news(period)
         # Files are dated in the wrong zone, so an item may be under another day. Read them all.
         folder = self._root / "cache" / "news_by_day" / period.ticker
         return Records(self.name, await self._read("news", [folder], lambda: _articles(folder)))
+
+    def _tickers(self) -> list[str]:
+        return sorted(path.name for path in (self._root / "parquet").iterdir() if path.is_dir())
 
     async def _read(self, what: str, paths: list[Path], load: Callable[[], T]) -> T:
         try:
@@ -151,8 +139,7 @@ def _instrument(ticker: str, filings: list[dict[str, Any]]) -> Instrument:
     name = next((filing["company_name"] for filing in filings if filing.get("company_name")), None)
     code = next((str(filing["sic"]) for filing in filings if filing.get("sic")), "")
     sector, industry = classify(code)
-    currency = listing_of(ticker).currency
-    return Instrument(ticker, name, currency=currency, sector=sector, industry=industry)
+    return Instrument(ticker, name, sector=sector, industry=industry)
 
 
 def _history(days: Path, splits: list[Any], dividends: list[Any]) -> PriceHistory:
@@ -229,12 +216,17 @@ def _articles(folder: Path) -> list[Article]:
             summary=item.get("description") or "",
             publisher=item.get("source") or (item.get("publisher") or {}).get("name"),
             url=item.get("url") or item.get("article_url"),
-            known_at=_utc(item["published_utc"]) if item.get("published_utc") else None,
+            known_at=_published(item),
         )
         for path in sorted(folder.glob("*.json"))
         for item in _json(path, {})["items"]
         if item.get("title")
     ]
+
+
+def _published(item: dict[str, Any]) -> dt.datetime | None:
+    stamp = item.get("published_utc")
+    return true_stamp(item["title"], _utc(stamp)) if stamp else None
 
 
 def _utc(stamp: str) -> dt.datetime:

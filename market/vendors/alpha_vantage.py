@@ -3,7 +3,6 @@
 import csv
 import datetime as dt
 import json
-import logging
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,7 +16,7 @@ from ..errors import NoData, NotCovered, Throttled, TooFast, UnknownSymbol
 from ..kinds.base import DateRange, TickerPeriod, serves
 from ..kinds.news import GENERAL_NEWS, NEWS
 from ..listings import dashed, is_american, listing_of
-from ..records import Article, Bar, Dividend, Instrument, PriceHistory, Records, Split
+from ..records import Article, Bar, Dividend, Instrument, PriceHistory, Records, Split, finite
 from ..sources.base import Source
 from .downloads import Download, Downloads, Request
 from .gate import Gate
@@ -49,15 +48,6 @@ _ZONE = ZoneInfo("America/New_York")
 
 class _NeedsPaidKey(NotCovered):
     pass
-
-
-def _hide_key(record: logging.LogRecord) -> bool:
-    record.msg, record.args = re.sub(r"apikey=[^&\s]+", "apikey=…", record.getMessage()), ()
-    return True
-
-
-# The key can only be sent in the address, and httpx logs every address.
-logging.getLogger("httpx").addFilter(_hide_key)
 
 
 class AlphaVantage(Source):
@@ -221,7 +211,7 @@ def _read_bars(ticker: str, body: str) -> list[Bar]:
     bars = {}
     for row in rows:
         day = dt.date.fromisoformat(row["timestamp"])
-        open_, high, low, close, volume = (float(row[name]) for name in Bar._fields[1:])
+        open_, high, low, close, volume = (finite(row[name]) for name in Bar._fields[1:])
         if close > 0:
             bars[day] = Bar(day, open_ or None, high or None, low or None, close, volume)
     if not bars:
@@ -231,7 +221,7 @@ def _read_bars(ticker: str, body: str) -> list[Bar]:
 
 def _read_splits(body: str) -> list[Split]:
     return sorted(
-        Split(dt.date.fromisoformat(row["effective_date"]), float(row["split_factor"]))
+        Split(dt.date.fromisoformat(row["effective_date"]), finite(row["split_factor"]))
         for row in json.loads(body)["data"]
         if float(row["split_factor"]) > 0
     )
@@ -239,7 +229,7 @@ def _read_splits(body: str) -> list[Split]:
 
 def _read_dividends(body: str) -> list[Dividend]:
     return sorted(
-        Dividend(dt.date.fromisoformat(row["ex_dividend_date"]), float(row["amount"]))
+        Dividend(dt.date.fromisoformat(row["ex_dividend_date"]), finite(row["amount"]))
         for row in json.loads(body)["data"]
         if "None" not in (row["ex_dividend_date"], row["amount"])
     )

@@ -13,7 +13,7 @@ from statistics import median_low
 from typing import Any, Literal, NamedTuple
 
 from ..listings import dashed
-from ..records import PER_SHARE, Item, Origin, PublicFloat, Records, Statement
+from ..records import PER_SHARE, Item, Origin, PublicFloat, Records, Statement, finite
 from ..sources.base import known_after
 from .edgar_tags import TAGS, Reading, read_items, states_total_revenue
 
@@ -103,10 +103,10 @@ def _filings(facts: dict[str, Any]) -> list[_Filing]:
                 if filed not in filings:
                     filings[filed] = _Filing(dt.date.fromisoformat(filed))
                 filings[filed].forms.add(row["form"])
-                filings[filed].tagged[currency][period][tag] = float(row["val"])
+                filings[filed].tagged[currency][period][tag] = finite(row["val"])
     for row in facts.get("dei", {}).get("EntityPublicFloat", {}).get("units", {}).get("USD", ()):
         if row["filed"] in filings:
-            held = PublicFloat(dt.date.fromisoformat(row["end"]), float(row["val"]))
+            held = PublicFloat(dt.date.fromisoformat(row["end"]), finite(row["val"]))
             filings[row["filed"]].public_float = held
     return [filings[day] for day in sorted(filings)]
 

@@ -3,6 +3,7 @@
 import datetime as dt
 import html
 import json
+import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ from ..kinds.base import DateRange, Provider, TickerPeriod, serves
 from ..kinds.news import GENERAL_NEWS, NEWS
 from ..listings import is_american
 from ..records import Article, Records
+from ..sources.base import known_after
 from .downloads import Downloads, Request
 from .gate import Gate
 from .web import Web
@@ -24,6 +26,9 @@ NEWS_KEPT = dt.timedelta(hours=1)
 SETTLED_KEPT = dt.timedelta(days=30)
 # A reply holds only the newest 250 or so of the period's articles.
 _FULL_REPLY = 240
+# "Transcript : Acme Presents at ..., May-13-2025 10" or "..., Q1 2025 Earnings Call, Apr 15, 2025".
+_TRANSCRIPT = re.compile(r"Transcript ?:.*, ([A-Z][a-z]{2})[- ](\d\d)(?:-|, )(\d{4})")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _FREE_HISTORY = dt.timedelta(days=365)
 
 
@@ -88,10 +93,21 @@ def _read(body: str) -> list[Article]:
 
 
 def _article(item: dict[str, Any]) -> Article:
+    title = html.unescape(item["headline"]).strip()
+    stamp = dt.datetime(1970, 1, 1, tzinfo=dt.UTC) + dt.timedelta(seconds=item["datetime"])
     return Article(
-        html.unescape(item["headline"]).strip(),
+        title,
         html.unescape(item.get("summary") or "").strip(),
         item.get("source") or None,
         item.get("url") or None,
-        dt.datetime(1970, 1, 1, tzinfo=dt.UTC) + dt.timedelta(seconds=item["datetime"]),
+        true_stamp(title, stamp),
     )
+
+
+def true_stamp(title: str, stamp: dt.datetime) -> dt.datetime:
+    """Finnhub stamps some transcripts with the day on which their event was announced."""
+    if (held := _TRANSCRIPT.match(title)) and held[1] in _MONTHS:
+        day = dt.date(int(held[3]), _MONTHS.index(held[1]) + 1, int(held[2]))
+        if day > stamp.date():
+            return known_after(day)
+    return stamp

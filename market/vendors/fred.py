@@ -14,7 +14,7 @@ from ...core.errors import BadInput, DeskError
 from ...core.settings import Settings
 from ..kinds.base import Provider, serves
 from ..kinds.economy import ECONOMY, Observation, Vintage, published_on
-from ..records import Records
+from ..records import Records, finite
 from ..sources.base import known_after
 from .downloads import Download, Downloads, Request
 from .gate import Gate
@@ -91,7 +91,7 @@ def _read_table(body: str) -> tuple[str, list[tuple[dt.date, float]]]:
     (first, heading), *rows = filter(None, csv.reader(body.splitlines()))
     if first not in ("observation_date", "DATE"):
         raise ValueError("not a series")
-    return heading, [(dt.date.fromisoformat(day), float(x)) for day, x in rows if x not in _ABSENT]
+    return heading, [(dt.date.fromisoformat(day), finite(x)) for day, x in rows if x not in _ABSENT]
 
 
 def _read_market_rates(body: str) -> list[Observation]:
@@ -118,7 +118,7 @@ def _read_vintages(body: str) -> list[Observation]:
     return [
         Observation(
             dt.date.fromisoformat(row["date"]),
-            float(row["value"]),
+            finite(row["value"]),
             published_on(dt.date.fromisoformat(row["realtime_start"])),
         )
         for row in json.loads(body)["observations"]

@@ -1,5 +1,6 @@
 """Plain HTTP requests to a vendor, with its failures told apart."""
 
+import logging
 import re
 from collections.abc import Callable, Mapping
 
@@ -8,11 +9,21 @@ import anyio.to_thread
 import httpx
 
 from ...core.errors import DeskError
+from ...core.formats.decoding import decodings
 from ..errors import BadReply, Blocked, Offline, Throttled
 
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 # Python's ssl module and curl share no error class, and each library wraps them again.
 _UNTRUSTED = re.compile(r"CERTIFICATE_VERIFY_FAILED|curl: \((60|77)\)")
+
+
+def _hide_key(record: logging.LogRecord) -> bool:
+    record.msg, record.args = re.sub(r"(api_?key=)[^&\s]+", r"\1…", record.getMessage()), ()
+    return True
+
+
+# Alpha Vantage and FRED take a key only in the address, and httpx logs every address.
+logging.getLogger("httpx").addFilter(_hide_key)
 
 
 def throttled(vendor: str) -> Throttled:
@@ -101,4 +112,7 @@ async def _text(vendor: str, reply: httpx.Response) -> str:
         body += chunk
         if len(body) > MAX_REPLY_BYTES:
             raise BadReply(f"{vendor} sent over {MAX_REPLY_BYTES >> 20} MB. Try again later.")
-    return body.decode("utf-8-sig", errors="replace")
+    readings = await anyio.to_thread.run_sync(decodings, bytes(body))
+    if not readings:
+        raise BadReply(f"{vendor} sent a reply that is not text. Try again later.")
+    return readings[0].text

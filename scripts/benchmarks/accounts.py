@@ -10,7 +10,7 @@ from pathlib import Path
 
 from _targets import Targets, real_data, unpack_stockbench
 
-from tickerdesk.market.kinds.base import Provider
+from tickerdesk.core.settings.files import FileSettings
 from tickerdesk.market.sources.stockbench import StockBenchSource
 from tickerdesk.market.vendors.edgar_facts import read_company_facts
 
@@ -23,7 +23,8 @@ async def main(scratch: Path) -> int:
     with tarfile.open(real_data() / "research.tar.xz") as archive:
         wanted = (m for m in archive if "companyfacts_selected_tags/" in m.name)
         archive.extractall(scratch, wanted, filter="data")
-    polygon, compared, differing = StockBenchSource(storage, Provider()), 0, Counter()
+    polygon = StockBenchSource(storage, storage, FileSettings())
+    compared, differing = 0, Counter()
     paths = sorted(scratch.glob("**/companyfacts_selected_tags/*.json"))
     started = time.process_time()
     read = {path.stem: read_company_facts(path.read_bytes()) for path in paths}

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 
 import pytest
 
@@ -44,6 +45,23 @@ async def test_a_document_is_known_from_the_day_after_its_name(tmp_path):
         early = {"ticker": "ACME", "date": "2025-03-03", "document": "2025-03-03_10-K"}
         assert "no document" in await refusal(client, "document_read", **early)
     assert found["passages"][0].items() >= {"section": "Item 1A. Risk Factors", "page": 1}.items()
+
+
+async def test_todays_run_sees_a_document_that_was_saved_today(tmp_path):
+    clock = Clock("2025-06-30T15:00")
+    async with desk(tmp_path, {"2025-06-30_Release.txt": NEW_RISK}, clock) as client:
+        os.utime(tmp_path / "data/ACME.documents", (clock().timestamp() - 60,) * 2)
+        assert (await call(client, "document_read", ticker="ACME"))["documents"]
+        clock.set("2025-07-01T15:00")
+        past = await call(client, "document_read", ticker="ACME", date="2025-06-30")
+    assert not past["documents"]
+
+
+async def test_a_new_document_makes_a_new_run(tmp_path):
+    async with desk(tmp_path) as client:
+        first = await call(client, "analyze_stock", **ACME)
+        data_folder(tmp_path, {"2025-04-01_Release.txt": NEW_RISK})
+        assert (await call(client, "analyze_stock", **ACME))["run_id"] != first["run_id"]
 
 
 async def test_changes_skip_an_amendment_which_hides_nothing(tmp_path):
@@ -147,6 +165,7 @@ async def test_each_bad_document_costs_its_own_warning(tmp_path, monkeypatch):
         "2025-04-07_deep.html": ("<div>" * 3000 + "x", "nests"),
         "2025-04-08_binary.txt": (bytes(range(256)) * 9, "not HTML, text or a PDF"),
         "2025-04-09_cut.html": ("<html><body><p>The start of a long", "breaks off"),
+        "2025-04-10_minutes.docx": (b"PK", "Save each as HTML"),
         "report-20240928.html": (annual_report(), "day it was published"),
     }
     files = REPORTS | {name: content for name, (content, _) in bad.items()}

@@ -1,6 +1,5 @@
 import csv
 import datetime as dt
-import zipfile
 
 import pytest
 
@@ -29,7 +28,7 @@ def instant(text):
 def convert(tmp_path):
     async def convert(files, source, target, when="2025-04-22T23:00"):
         for name, text in files.items():
-            (tmp_path / name).write_text(text)
+            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
         async with open_services(tmp_path / "home", NOW, data_dir=tmp_path) as services:
             return await conversion_at(services.get(Market), source, target, instant(when))
 
@@ -84,8 +83,7 @@ async def test_a_missing_rate_is_named(convert, files, source, when, expected):
 
 
 async def test_the_ecbs_own_file_agrees_with_the_federal_reserves_rates(convert, research):
-    with zipfile.ZipFile(research / "fx/eurofxref-hist.zip") as archive:
-        files = {"eurofxref-hist.csv": archive.read("eurofxref-hist.csv").decode()}
+    files = {"eurofxref-hist.zip": (research / "fx/eurofxref-hist.zip").read_bytes()}
     pounds = await convert(files, "GBP", "USD")
     with (research / "fx/fredgraph_DEXUSUK.csv").open() as file:
         theirs = [(day(d), float(rate)) for d, rate in list(csv.reader(file))[1:] if rate != "."]

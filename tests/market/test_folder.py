@@ -10,10 +10,11 @@ from tickerdesk.core.settings.files import FileSettings
 from tickerdesk.market.errors import UnknownSymbol
 from tickerdesk.market.facts.technical import technical_facts
 from tickerdesk.market.files.check import check_file
-from tickerdesk.market.files.names import file_for
+from tickerdesk.market.files.names import FolderIndex
 from tickerdesk.market.kinds.news import NEWS
 from tickerdesk.market.kinds.statements import STATEMENTS
 from tickerdesk.market.market import Market
+from tickerdesk.market.records import Instrument
 from tickerdesk.market.snapshot import take_snapshot
 
 from support.desk import at, open_services
@@ -76,6 +77,18 @@ async def test_a_listing_is_stated_inferred_or_unknown(add, view, folder):
     assert (await ibex.prices()).warnings == []
 
 
+async def test_a_bad_isin_or_delisting_costs_only_its_cell(view, folder):
+    (folder / "X.csv").write_text("Date,Close\n2024-07-03,188\n")
+    (folder / "instruments.csv").write_text(
+        "ticker,currency,sector,isin,delisted\nX,EUR,N/A,tbd,no\nY,EUR,Energy,-,2020-01-02\n"
+    )
+    x, y = await view("X", "2024-07-03"), await view("Y", "2024-07-03")
+    assert await x.instrument() == Instrument("X", currency="EUR")
+    warnings = " ".join((await x.prices()).warnings)
+    assert "line 2: isin 'tbd'" in warnings and "line 2: delisted 'no'" in warnings
+    assert (await y.instrument()).delisted == dt.date(2020, 1, 2)
+
+
 async def test_a_short_ticker_that_trades_on_a_us_holiday_is_not_taken_for_american(view, folder):
     (folder / "SAP.csv").write_text("Date,Close\n2024-07-03,188\n2024-07-04,189\n")
     assert (await (await view("SAP", "2024-07-04")).instrument()).currency is None
@@ -125,7 +138,7 @@ async def test_dates_can_be_shifted(add, view, folder):
     ],
 )  # fmt: skip
 def test_file_names(name, ticker, matches):
-    assert bool(file_for([Path(name)], ticker, "prices")) == matches
+    assert bool(FolderIndex([Path(name)]).find(ticker, "prices")) == matches
 
 
 async def test_missing_and_rival_files(view, folder):

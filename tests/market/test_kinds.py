@@ -11,13 +11,11 @@ from tickerdesk.core.settings import Settings
 from tickerdesk.core.settings.market import VENDORS
 from tickerdesk.market.errors import NoData, NotCovered, Offline
 from tickerdesk.market.kinds.base import DataKind, serves, the_ticker
-from tickerdesk.market.kinds.statements import STATEMENTS
 from tickerdesk.market.market import Market
 from tickerdesk.market.probe import probe_data
 from tickerdesk.market.records import Records
 from tickerdesk.market.sources.demo import DemoSource
 from tickerdesk.market.sources.online import OnlineSource
-from tickerdesk.market.sources.stockbench import StockBenchSource
 
 from support.desk import Clock, open_services
 
@@ -132,13 +130,6 @@ async def test_the_probe_finds_a_kind_by_who_serves_it(market):
     assert {"prices", "statements", "articles"} <= set(probes)
     assert [*probes][-2:] == ["readings", "live quotes"]
     assert (probes["readings"].status, probes["readings"].count) == ("ok", 5)
-
-
-async def test_stockbench_takes_only_what_it_lacks_from_the_folder_beside_it(market, tmp_path):
-    view = await view_of(Market(market.services, StockBenchSource(tmp_path, market.source)))
-    assert values(await view.get(SERIES)) == [3, 7, 9]
-    assert await view.get(STATEMENTS) == Records("StockBench", [], [])
-    assert StockBenchSource(tmp_path, market.source).providers_of(SERIES) == [market.source]
 
 
 def test_every_vendor_can_be_chosen_for_each_kind_that_it_serves(tmp_path):

@@ -1,5 +1,6 @@
 import datetime as dt
 import json
+import shutil
 
 import pytest
 
@@ -35,6 +36,22 @@ async def facts(services, ticker, date):
     as_of = await services.get(Market).as_of(ticker, date)
     snapshot = await take_snapshot(services, ticker, as_of, ["fundamentals"])
     return {fact.id: fact for fact in snapshot.facts}
+
+
+async def test_a_users_own_file_wins_over_stockbenchs(tmp_path, stockbench, real_data):
+    (folder := tmp_path / "data").mkdir()
+    shutil.copytree(stockbench / "parquet/MSFT", folder / "storage/parquet/MSFT")
+    (folder / "storage/parquet/AAPL/day").mkdir(parents=True)
+    for name in ("AAPL", "NVDA"):
+        shutil.copy(real_data / f"prices/{name}_yfinance_multirow.csv", folder)
+    (folder / "MSFT.news.csv").write_text("published,title\n2025-04-14,My own story")
+    services = open_services(tmp_path, data_dir=folder)
+    for name in ("AAPL", "NVDA"):
+        prices = await (await view(services, name, "2024-02-15")).prices()
+        assert prices.source == f"{name}_yfinance_multirow.csv"
+    msft = await view(services, "MSFT", "2025-04-15")
+    assert (await msft.prices()).source == "StockBench"
+    assert [article.title for article in (await msft.get(NEWS)).items] == ["My own story"]
 
 
 async def test_windows_count_sessions_and_label_their_gaps(services):
@@ -85,6 +102,12 @@ async def test_no_article_is_known_before_any_reading_of_its_stamps(stockbench):
     assert min(delays) >= dt.timedelta(hours=5)
 
 
+async def test_a_transcript_is_not_known_before_its_event(services):
+    for date, is_known in (("2025-04-10", False), ("2025-05-14", True)):
+        news = await (await view(services, "JNJ", date)).get(NEWS)
+        assert any("May-13-2025" in article.title for article in news.items) == is_known
+
+
 async def test_a_missing_quarter_dates_the_trailing_year_and_is_a_warning(services):
     as_of = await services.get(Market).as_of("MSFT", "2025-05-06")
     snapshot = await take_snapshot(services, "MSFT", as_of, ["fundamentals"])
@@ -108,7 +131,7 @@ async def test_a_chosen_benchmark_that_is_missing_is_a_warning(stockbench, tmp_p
 async def test_short_missing_and_damaged_data(services, tmp_path):
     with pytest.raises(StalePrices, match="2025-03-07"):
         await (await view(services, "SPY", "2025-06-02")).current_prices()
-    with pytest.raises(UnknownSymbol, match="Choose one of: AAPL"):
+    with pytest.raises(UnknownSymbol, match="choose one of: AAPL"):
         await (await view(services, "NVDA", "2025-06-02")).prices()
     (tmp_path / "parquet/X/day").mkdir(parents=True)
     (tmp_path / "parquet/X/day/2025-03-03.parquet").write_text("cut off")

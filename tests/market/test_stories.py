@@ -5,7 +5,7 @@ import datetime as dt
 import pytest
 
 from tickerdesk.market.market import Market
-from tickerdesk.market.moves import large_moves
+from tickerdesk.market.moves import moves_in, news_from, with_stories
 from tickerdesk.market.news.mentions import mention_of
 from tickerdesk.market.news.stories import stories_in
 from tickerdesk.market.records import Article, Instrument
@@ -64,7 +64,9 @@ async def test_a_collapse_is_a_fact_and_no_label_calls_it_a_rise(services):
 async def test_a_move_has_the_story_of_its_day_even_after_larger_ones(services):
     market = services.get(Market)
     view = await market.view("UNH", await market.as_of("UNH", "2025-05-15"))
-    last, before = await large_moves(view, dt.date(2025, 5, 12))
+    since = dt.date(2025, 5, 12)
+    moves, news = moves_in(await view.prices(), since), await news_from(view, since)
+    last, before = with_stories(moves, news.items, view.calendar, await view.instrument())
     assert (last.date.day, round(last.change, 3), before.date.day) == (15, -0.109, 13)
     probe = last.stories[0]
     assert "criminal probe" in probe.title and "2 outlets" in probe.headline
@@ -106,6 +108,20 @@ def test_only_one_event_makes_one_story():
         len(stories("Big Bank upgrades Acme on demand", "Big Bank downgrades Acme on demand")) == 2
     )
     assert len(stories("Acme earnings beat", "Acme earnings beat again", days_apart=90)) == 2
+
+
+@pytest.mark.parametrize(
+    ("title", "genre"),
+    [
+        ("ROSEN Encourages Acme Investors to Secure Counsel in Securities Class Action", "filler"),
+        ("Acme Presents at BofA Securities 2025 Healthcare Conference", "filler"),
+        ("Acme's CFO To Update Shareholders At The Annual Technology Conference", "filler"),
+        ("Acme warns of weak sales at investor conference", "report"),
+        ("Acme sued by shareholders in class action", "report"),
+    ],
+)
+def test_adverts_and_notices_are_filler(title, genre):
+    assert stories(title)[0].genre == genre
 
 
 def test_a_banks_view_of_others_is_not_news_of_the_bank():

@@ -41,6 +41,15 @@ async def test_a_filing_is_known_from_the_day_after_it_was_filed(look, snowflake
     assert yahoo.count("/timeseries/") == 0
 
 
+@pytest.mark.parametrize("figure", ["NaN", "Infinity", "1e999"])
+async def test_a_figure_that_is_no_number_spoils_the_reply(ask, snowflake, web, figure):
+    row = '{"start": "2024-01-01", "end": "2024-12-31", "filed": "2025-02-03", "form": "10-K"'
+    facts = f'{{"us-gaap": {{"Revenues": {{"units": {{"USD": [{row}, "val": {figure}}}]}}}}}}}}'
+    web.routes["/api/xbrl/companyfacts/CIK0001640147.json"] = f'{{"facts": {facts}}}'
+    found = await ask(STATEMENTS, "SNOW", data_vendors="fundamental_data=sec_edgar", **CONTACT)
+    assert not found.items and "in a form that cannot be read" in found.warnings[0]
+
+
 def test_later_filings_change_no_earlier_statement(recorded):
     reply = json.loads((recorded / "sec_companyfacts_SNOW.json").read_text())
 

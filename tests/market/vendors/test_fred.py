@@ -84,12 +84,14 @@ async def test_with_a_key_each_day_has_its_own_revision(
     assert values.get(dt.date(2020, 4, 1)) == second_quarter and dt.date(2020, 1, 1) in values
 
 
-async def test_a_refused_key_is_named_and_not_shown(look, macro, web):
+async def test_a_refused_key_is_named_and_not_shown(look, macro, web, caplog):
+    caplog.set_level("INFO", "httpx")
     web.routes["/observations"] = (400, {"error_message": f"{KEY} is not registered."})
     facts, warnings = await look(
         "ACME", "2025-04-15", ["macro"], **FRED, api_keys={"FRED_API_KEY": KEY}
     )
     assert "FRED refuses FRED_API_KEY" in warnings and KEY not in warnings
+    assert "api_key=…" in caplog.text and KEY not in caplog.text
     assert "fed_funds_pct" in facts
 
 
