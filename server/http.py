@@ -28,7 +28,13 @@ def build_http_app(server: FastMCP, services: Services) -> ASGIApp:
     # The guard below covers these two and the REST routes alike.
     streamable = server.http_app(path="/mcp", host_origin_protection=False)
     sse = server.http_app(transport="sse", path="/sse", host_origin_protection=False)
-    pages = page_routes(services)
+    for_programs = [
+        Route("/mcp", streamable),
+        Route("/sse", sse),
+        Route("/messages/", sse),
+        *(route for module in load_all(routes) for route in module.routes(services)),
+    ]
+    pages = page_routes(services, for_programs)
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -36,13 +42,7 @@ def build_http_app(server: FastMCP, services: Services) -> ASGIApp:
             yield
 
     return Starlette(
-        routes=[
-            Route("/mcp", streamable),
-            Route("/sse", sse),
-            Route("/messages/", sse),
-            *(route for module in load_all(routes) for route in module.routes(services)),
-            *pages,
-        ],
+        routes=[*for_programs, *pages],
         middleware=[
             Middleware(
                 HostOriginGuardMiddleware,

@@ -8,10 +8,12 @@ from ...core.facts import Fact
 from ...core.formats.markdown import DISCLAIMER, as_text, bullets, inert, table
 from ...market.catalogue.technical import CLOSE
 from ..engine import pipeline
+from ..methods.fact_text import heading_of, value_of
 from ..record.run import Entry, Run, Step
 from ..record.stage import Phase, Stage
 from ..stages import STAGES
 from ..stages.portfolio_manager import PORTFOLIO_MANAGER
+from . import valuation
 from .warnings import open_warnings
 
 WHAT_IS_CHECKED = (
@@ -47,6 +49,8 @@ def full_report(run: Run) -> str:
             f"**This run is {run.status}, and has no decision.** {as_text(run.error or '')}"
         )
     blocks += _decisions(run)
+    if worth := list(_valuation(run)):
+        blocks += ["## Valuation", *worth]
     if run.warnings:
         shown, later = open_warnings(run)
         blocks += ["## Warnings", bullets(shown + later)]
@@ -108,6 +112,28 @@ def _subject(run: Run) -> str:
 
 def _decisions(run: Run) -> list[str]:
     return [stage_section(run, e) for stage, e in in_order(run) if stage.phase >= Phase.DECISION]
+
+
+def _valuation(run: Run) -> Iterator[str]:
+    found = valuation.multiples(run)
+    if found.compared:
+        rows = ([name, *map(_shown, facts)] for name, facts in found.compared.items())
+        yield table(["Multiple", *found.columns], rows)
+    lines = [f"{name}: {value_of(fact)}" for name, fact in found.alone.items()]
+    lines += [f"{heading_of(fact)}: {fact.text}" for fact in valuation.priced_in(run)]
+    if lines:
+        yield bullets(lines)
+    if scenarios := valuation.scenarios(run):
+        rows = (
+            [each.name, value_of(each.value), _shown(each.upside), each.value.note]
+            for each in scenarios
+        )
+        yield "The scenarios' assumptions are the client's, and are not checked."
+        yield table(["Scenario", "Value a share", "Against the price", "Assumptions"], rows)
+
+
+def _shown(fact: Fact | None) -> str:
+    return value_of(fact) if fact else "-"
 
 
 def _fact_row(fact: Fact) -> tuple[str, ...]:

@@ -18,12 +18,11 @@ from ...core.formulas import ids_in
 from ...core.pages import marked
 from ...market.catalogue.technical import CLOSE, PRICE_NOW
 from ..engine.brief import writes_english
+from ..methods.fact_text import value_of
 from ..record.catalogue import CATALOGUE, PROPOSALS
 from ..record.run import Run
 
 _QUOTATION = re.compile(r'["“]([^"“”]+)["”]')
-# The families whose ids say what their labels do not, and which part of the id that is.
-_QUALIFIED = re.compile(r"(?:scenario|segment|product|region|peer)\.(\w+?)(_q)?\.")
 
 
 @dataclass(frozen=True)
@@ -36,29 +35,6 @@ class Card:
     number: int | None
     # The facts that its formula uses.
     inputs: Sequence[Fact]
-
-
-def heading_of(fact: Fact) -> str:
-    if fact.quoted and fact.headline:
-        return fact.headline
-    if fact.formula:
-        return f"{fact.id.partition('.')[2].replace('_', ' ').capitalize()} (formula)"
-    if (declared := CATALOGUE.find(fact.id)) is None:
-        return fact.id
-    if qualifier := _QUALIFIED.match(fact.id):
-        name = qualifier[1].replace("_", " ")
-        return (
-            f"{name[0].upper()}{name[1:]}{', last quarter' * bool(qualifier[2])}: {declared.label}"
-        )
-    return declared.heading
-
-
-def value_of(fact: Fact) -> str:
-    """Its text without its note or formula."""
-    if fact.formula:
-        return fact.text.partition(" = ")[0]
-    # Format 1 kept no note apart from the text. A thousands separator has no space after it.
-    return fact.text if fact.value is None else fact.text.partition(", ")[0]
 
 
 class Sources:

@@ -13,6 +13,7 @@ from ...memory.champions import Rule
 from ..lookup.wiki import wiki_tools
 from ..lookup.wiki_offer import wiki_offer
 from ..methods.champion_check import barring, champion_facts, champion_status, check_champions
+from ..methods.fact_text import condition_text
 from ..methods.feedback_bounds import bounded_confidence, bounded_size
 from ..methods.levels import (
     LEVEL_FACTS,
@@ -129,7 +130,10 @@ which the desk then watches; none may be true already.
         )
 
     def render(self, answer: ManagerVerdict, run: Run) -> str:
-        watched = (f"Watched: {each}. {each.note}".strip() for each in answer.conditions)
+        watched = (
+            f"Watched: {condition_text(each, run)}. {each.note}".strip()
+            for each in answer.conditions
+        )
         invalidation = "\n".join(f"- {each}" for each in (*answer.invalidation, *watched))
         return (
             f"**Rating:** {answer.rating}, with confidence {answer.confidence:.2f} over "

@@ -38,6 +38,8 @@ class Site:
     form_key: str
     demo: bool
     signed_in: bool
+    # Whether each ticker has a page.
+    has_tickers: bool
 
 
 def render(package: str | None, template: str, /, **values: Any) -> str:

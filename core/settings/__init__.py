@@ -92,6 +92,9 @@ class Settings(  # pyright: ignore[reportIncompatibleVariableOverride]
                 text = text.replace(secret.get_secret_value(), "[REDACTED]")
         return text
 
+    def offers(self, toolset: str) -> bool:
+        return not {"all", toolset}.isdisjoint(self.toolsets)
+
     @property
     def cache_folder(self) -> Path:
         return self.data_cache_dir or self.home / "cache"

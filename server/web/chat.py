@@ -20,7 +20,7 @@ _PATHS: dict[ViewName, str] = {
     "portfolio": "/portfolio",
     "record": "/record",
 }
-_TOOLSETS: dict[ViewName, str] = {"portfolio": "portfolio", "record": "memory"}
+_TOOLSETS: dict[ViewName, str] = {"ticker": "market", "portfolio": "portfolio", "record": "memory"}
 
 
 @tool(read_only=True, app=AppConfig(resource_uri=FRAME))
@@ -54,7 +54,7 @@ async def desk_page(services: Services, path: str) -> Reply:
     await preload(".views", __package__)
     from .views import view_html
 
-    html = await view_html(services, view, run_id=subject, ticker=subject)
+    html = await view_html(services, view, subject)
     return Reply("HTML for the frame. For the same in words, call desk_show.", {"html": html})
 
 
@@ -79,5 +79,5 @@ def _view_at(path: str) -> tuple[ViewName, str]:
 
 def _refuse_if_off(services: Services, view: ViewName) -> None:
     toolset = _TOOLSETS.get(view)
-    if toolset and {"all", toolset}.isdisjoint(services.settings.toolsets):
+    if toolset and not services.settings.offers(toolset):
         raise BadInput(f"The {view} view needs the toolset {toolset}. Add it to --toolsets.")

@@ -1,7 +1,7 @@
 """What `desk_show` says of each page, for the model and for a client that draws nothing."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from ...agents.reports.reply import describe
 from ...agents.reports.run_list import run_list
 from ...core.facts import format_price
 from ...core.formats.markdown import bullets, percent
+from ...core.pages.panel import Query
 from ...core.services import Services
 from ...market.company.text import valuation_text, with_warnings
 from ...market.company.valuation import Valuation
@@ -30,8 +31,11 @@ from .ticker import Listing, read_listing, read_valuation
 from .visit import Visit
 
 T = TypeVar("T")
+# A part in words, and as data.
 Said = tuple[str, Any]
 
+# A reply is not renewed, so it waits longer for a slow part than a page does.
+_WAIT_SECONDS = 10
 # Of each list. The rest are counted, so that a reply fits whatever the size of the desk.
 _MOST_LISTED = 10
 _MOST_POSITIONS = 40
@@ -47,10 +51,10 @@ async def describe_view(
     """`subject` is the run's id or the ticker. A part that fails is null, and is in `problems`."""
     if view == "run":
         return describe(RunUpdate(await services.get(RunStore).load(subject), []))
-    visit, problems = Visit(services), {}
+    visit, problems = Visit(services, seconds=_WAIT_SECONDS), {}
 
     async def part(
-        name: str, say: Callable[[T], Said], query: Callable[..., Awaitable[T | None]], *given: Any
+        name: str, say: Callable[[T], Said], query: Query[T | None], *given: Hashable
     ) -> tuple[str, Said]:
         panel = await visit.panel(query, *given)
         if panel.problem or panel.loading:
@@ -165,9 +169,8 @@ def _risk(risk: PortfolioRisk) -> Said:
 
 
 def _valuation(found: Valuation) -> Said:
-    return with_warnings(
-        f"## Valuation\n\n{valuation_text(found)}", found.warnings
-    ), found.as_data()
+    text = f"## Valuation\n\n{valuation_text(found)}"
+    return with_warnings(text, found.warnings), found.as_data()
 
 
 def _record(record: TrackRecord) -> Said:

@@ -4,6 +4,7 @@ import asyncio
 from urllib.parse import quote, urlencode
 
 from ...agents.reports.run_list import RunList, run_list
+from ...core.pages.panel import Panel
 from ...core.services import Services
 from ...core.tickers import parse_ticker
 from ...portfolio.morning import MorningBrief, morning_brief
@@ -12,7 +13,6 @@ from ...portfolio.risk import read_risk
 from ...portfolio.store import DepotStore
 from ...portfolio.theses import OpenCalls, WatchedCall, open_calls
 from ...portfolio.watchlist import edit_watchlist
-from .panels import Panel
 from .portfolio import depot_names, shown_name
 from .record import final_records
 from .visit import Redirect, Visit
@@ -30,10 +30,10 @@ async def page(visit: Visit) -> str:
     listed = watchlist if watchlist in lists else None
     brief, calls, holdings, risk, record = await asyncio.gather(
         visit.panel(read_brief, listed, depot) if listed or depot else _nothing(),
-        visit.panel(open_calls) if visit.offers("memory") else _nothing(),
+        visit.panel_of("memory", open_calls),
         visit.panel(read_depot, depot) if depot else _nothing(),
         visit.panel(read_risk, depot) if depot else _nothing(),
-        visit.panel(final_records) if visit.offers("memory") else _nothing(),
+        visit.panel_of("memory", final_records),
     )
     if not (lists or depots or runs.runs or record.value or record.problem):
         # While the record loads, the page renews itself: the home may hold imported calls.

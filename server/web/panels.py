@@ -1,19 +1,16 @@
-"""The parts of a page that need the market. One that fails or is slow costs only itself."""
+"""Panels that go on loading after their page is sent, and are kept for the next request."""
 
 import asyncio
-import logging
 import time
-from collections.abc import Awaitable, Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from ...core.background import BackgroundTasks
-from ...core.errors import DeskError
+from ...core.pages.panel import Panel, Query, load_panel
 from ...core.services import Service, Services
 from ...memory.files import path_of
 
-log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 # How long a result is shown again, unless the depots or the calls change first.
@@ -24,13 +21,6 @@ _MOST_SECONDS = 600
 _MOST_LOADING = 50
 
 
-@dataclass(frozen=True)
-class Panel(Generic[T]):
-    value: T | None = None
-    problem: str | None = None
-    loading: bool = False
-
-
 class Panels(Service):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
@@ -39,7 +29,7 @@ class Panels(Service):
         self._kept: dict[Hashable, tuple[float, Panel[Any]]] = {}
 
     async def get(
-        self, query: Callable[..., Awaitable[T]], arguments: tuple[Hashable, ...], seconds: float
+        self, query: Query[T], arguments: tuple[Hashable, ...], seconds: float
     ) -> Panel[T]:
         """After `seconds` the panel is `loading`, and the work goes on for the next request."""
         key = (query, arguments, self._stamp())
@@ -55,17 +45,9 @@ class Panels(Service):
         await self._tasks.stop()
 
     async def _load(
-        self, key: Hashable, query: Callable[..., Awaitable[T]], arguments: tuple[Hashable, ...]
+        self, key: Hashable, query: Query[T], arguments: tuple[Hashable, ...]
     ) -> Panel[T]:
-        try:
-            panel = Panel(await asyncio.wait_for(query(self.services, *arguments), _MOST_SECONDS))
-        except DeskError as error:
-            panel = Panel[T](problem=self.settings.scrub(str(error)))
-        except TimeoutError:
-            panel = Panel[T](problem=f"This was not ready in {_MOST_SECONDS} seconds. Try again.")
-        except Exception:
-            log.exception("A panel failed")
-            panel = Panel[T](problem="A bug in Tickerdesk stopped this. See the server's log.")
+        panel = await load_panel(self.services, query, *arguments, seconds=_MOST_SECONDS)
         now = time.monotonic()
         fresh = [(other, kept) for other, kept in self._kept.items() if now < kept[0]]
         self._kept = dict([*fresh[-_MOST_KEPT:], (key, (now + KEPT_SECONDS, panel))])

@@ -23,7 +23,7 @@ async def page(visit: Visit) -> str:
     holdings, risk, calls = await asyncio.gather(
         visit.panel(read_depot, depot),
         visit.panel(read_risk, depot),
-        visit.panel(open_calls, tuple(ledger.positions)),
+        visit.panel_of("memory", open_calls, tuple(ledger.positions)),
     )
     # The valued ledger also has the dividends and splits since the last change.
     entries = (holdings.value.ledger if holdings.value else ledger).entries

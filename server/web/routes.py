@@ -3,19 +3,21 @@
 import hmac
 import logging
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from starlette.datastructures import UploadFile
+from starlette.datastructures import Headers, UploadFile
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Match, Route
+from starlette.types import Scope
 
-from ...core.errors import BadInput, DeskError
+from ...core.errors import BadInput, DeskError, clip
 from ...core.formats.tables import Upload
 from ...core.pages import Site, content_policy
+from ...core.pages.panel import BUG
 from ...core.services import Services
 from ..guards import is_token
 from . import (
@@ -30,10 +32,12 @@ from . import (
     ticker,
     wiki,
 )
-from .sign_in import is_admitted, signed_in, signed_out
+from .sign_in import WRONG_TOKEN_SECONDS, SignIns
 from .visit import Redirect, View, Visit
 
 log = logging.getLogger(__name__)
+
+Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 class Page(NamedTuple):
@@ -79,10 +83,10 @@ FORMS = (
 )
 
 
-def page_routes(services: Services) -> list[Route]:
-    """Each checks the sign-in itself."""
+def page_routes(services: Services, others: Sequence[BaseRoute] = ()) -> list[Route]:
+    """Each checks the sign-in itself. `others` are the rest of the server's routes."""
     dashboard = _Dashboard(services)
-    return [
+    routes = [
         *(Route(page.path, _with_headers(partial(dashboard.show, page))) for page in PAGES),
         *(
             Route(form.path, _with_headers(partial(dashboard.take, form)), methods=["POST"])
@@ -91,22 +95,40 @@ def page_routes(services: Services) -> list[Route]:
         Route("/sign-in", _with_headers(dashboard.sign_in), methods=["GET", "POST"]),
         Route("/sign-out", _with_headers(dashboard.sign_out), methods=["POST"]),
     ]
+    return [*routes, _Mistyped(_with_headers(dashboard.not_found), [*others, *routes])]
+
+
+class _Mistyped(Route):
+    """A browser's GET that no other route takes. The token's guard lets through what it matches."""
+
+    def __init__(self, endpoint: Endpoint, others: Sequence[BaseRoute]) -> None:
+        super().__init__("/{path:path}", endpoint)
+        self._others = others
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        is_browser = scope.get("method") == "GET" and "text/html" in Headers(scope=scope).get(
+            "accept", ""
+        )
+        if is_browser and all(route.matches(scope)[0] is not Match.FULL for route in self._others):
+            return super().matches(scope)
+        return Match.NONE, {}
 
 
 class _Dashboard:
     def __init__(self, services: Services) -> None:
         self._services = services
+        self._sign_ins = services.get(SignIns)
         # Another site can make a browser send a form here, and cannot read this from a page.
         self._form_key = secrets.token_urlsafe(24)
 
     async def show(self, page: Page, request: Request) -> Response:
-        if not is_admitted(request, self._services):
+        if not self._sign_ins.admits(request):
             return self._ask_for_token(f"{request.url.path}?{request.url.query}".rstrip("?"))
         visit = self._visit(request)
         return _refusal_of_toolset(visit, page.toolset) or await _answer(page.view, visit)
 
     async def take(self, form: Form, request: Request) -> Response:
-        if not is_admitted(request, self._services):
+        if not self._sign_ins.admits(request):
             return self._ask_for_token("/")
         visit = await _with_form(self._visit(request), request)
         refusal = self._refusal_of_form(visit) or _refusal_of_toolset(visit, form.toolset)
@@ -116,15 +138,30 @@ class _Dashboard:
         if request.method != "POST" or self._services.settings.auth_token is None:
             return RedirectResponse("/", 303)
         given = (await _with_form(Visit(self._services), request)).given
+        back_to = given.get("back_to", "/")
+        if self._sign_ins.must_wait(request):
+            why = "Too many wrong tokens came from this address. Wait a minute, and try again."
+            refusal = self._ask_for_token(back_to, why, 429)
+            refusal.headers["Retry-After"] = str(WRONG_TOKEN_SECONDS)
+            return refusal
         if is_token(given.get("token", ""), self._services.settings):
-            return signed_in(request, self._services, given.get("back_to", "/"))
-        return self._ask_for_token(given.get("back_to", "/"), "That is not this server's token.")
+            return self._sign_ins.begin(request, back_to)
+        self._sign_ins.count_wrong_token(request)
+        return self._ask_for_token(back_to, "That is not this server's token.")
 
     async def sign_out(self, request: Request) -> Response:
-        if not is_admitted(request, self._services):
-            return signed_out(request)
+        if not self._sign_ins.admits(request):
+            return RedirectResponse("/", 303)
         visit = await _with_form(self._visit(request), request)
-        return self._refusal_of_form(visit) or signed_out(request)
+        return self._refusal_of_form(visit) or self._sign_ins.end(request)
+
+    async def not_found(self, request: Request) -> Response:
+        if (path := request.url.path.rstrip("/")) in (page.path for page in PAGES):
+            return RedirectResponse(request.url.replace(path=path), 303)
+        if not self._sign_ins.admits(request):
+            return self._ask_for_token("/")
+        why = f"There is no page at {clip(request.url.path)}. Check the address."
+        return _error(self._visit(request), why, 404)
 
     def _visit(self, request: Request) -> Visit:
         settings = self._services.settings
@@ -136,8 +173,15 @@ class _Dashboard:
             if page.name and (page.toolset is None or visit.offers(page.toolset))
         }
         section = f"/{request.url.path.split('/')[1]}"
-        has_token = settings.auth_token is not None
-        return replace(visit, site=Site(pages, section, self._form_key, settings.demo, has_token))
+        site = Site(
+            pages,
+            section,
+            self._form_key,
+            demo=settings.demo,
+            signed_in=settings.auth_token is not None,
+            has_tickers=visit.offers("market"),
+        )
+        return replace(visit, site=site)
 
     def _refusal_of_form(self, visit: Visit) -> Response | None:
         if hmac.compare_digest(visit.given.get("form_key", "").encode(), self._form_key.encode()):
@@ -148,9 +192,11 @@ class _Dashboard:
         )
         return _error(visit, why, 403)
 
-    def _ask_for_token(self, back_to: str, problem: str | None = None) -> Response:
+    def _ask_for_token(
+        self, back_to: str, problem: str | None = None, status: int = 401
+    ) -> Response:
         html = Visit(self._services, problem=problem).render("sign_in.html", back_to=back_to)
-        return HTMLResponse(html, 401, {"WWW-Authenticate": "Bearer"})
+        return HTMLResponse(html, status, {"WWW-Authenticate": "Bearer"})
 
 
 async def _with_form(visit: Visit, request: Request) -> Visit:
@@ -177,7 +223,7 @@ async def _answer(
         return await _answer(refused, replace(visit, problem=why), status=status)
     except Exception:
         log.exception("A page failed")
-        return _error(visit, "A bug in Tickerdesk stopped this. See the server's log.", 500)
+        return _error(visit, BUG, 500)
     if isinstance(answer, Redirect):
         return RedirectResponse(answer.path, 303)
     return HTMLResponse(answer, status)
@@ -193,9 +239,7 @@ def _error(visit: Visit, why: str, status: int) -> Response:
     return HTMLResponse(replace(visit, problem=why).render("error.html"), status)
 
 
-def _with_headers(
-    respond: Callable[[Request], Awaitable[Response]],
-) -> Callable[[Request], Awaitable[Response]]:
+def _with_headers(respond: Endpoint) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         response = await respond(request)
         response.headers.update(

@@ -42,7 +42,7 @@ async def page(visit: Visit) -> str:
     run = await visit.services.get(Desk).wait(visit.given["run_id"], 0)
     # A run that can go on has a page of its own in the browser, to follow, cancel or resume it.
     if run.is_over or visit.site is None or visit.text("note"):
-        return await run_page(visit.services, run, visit.site)
+        return await run_page(visit.services, run, visit.site, visit.panel)
     steps = pipeline.all_steps(run) if run.instrument else []
     ready = pipeline.ready(run)
     shown, later = open_warnings(run)

@@ -1,12 +1,12 @@
 """The screen: tickers side by side, filtered by conditions."""
 
 from ...core.conditions import parse_condition
+from ...core.pages.panel import Panel
 from ...core.services import Services
 from ...market.catalogue import MARKET_CATALOGUE
 from ...market.screen import MAX_TICKERS, USUAL_COLUMNS, ScreenQuery
 from ...portfolio.screening import Lists, ScreenResult, screen_lists
 from ...portfolio.store import DepotStore
-from .panels import Panel
 from .visit import Visit
 
 _FIELDS = ("tickers", "universe", "where", "columns", "sort", "date")

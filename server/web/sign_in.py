@@ -1,60 +1,89 @@
-"""The browser's sign-in: the token is sent once, in a form, and a cookie stands for it.
+"""The browser's sign-in: the token is sent once, in a form, and a random cookie stands for it.
 
-The cookie opens the pages and nothing else. It is signed with the token, so it outlasts a restart,
-and a new token ends every sign-in.
+Each sign-in is a file in the cache, so it outlasts a restart and can be ended alone. The file is
+named by a hash of the cookie and the token, so a new token ends them all.
 """
 
 import hmac
 import re
+import secrets
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from ...core.services import Services
+from ...core.services import Service, Services
+from ...core.storage.files import write_text
 from ..guards import bears_token
 
 SIGNED_IN_SECONDS = 30 * 24 * 3600
+MOST_WRONG_TOKENS, WRONG_TOKEN_SECONDS = 5, 60
+_MOST_REMEMBERED = 1000
 
 
-def is_admitted(request: Request, services: Services) -> bool:
-    if services.settings.auth_token is None or bears_token(request.headers, services.settings):
-        return True
-    cookie = request.cookies.get(_cookie_name(request), "")
-    if not (parts := re.fullmatch(r"([0-9]{1,12})\.[0-9a-f]+", cookie)):
+class SignIns(Service):
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        # The address and the time of each wrong token.
+        self._wrong: deque[tuple[str, float]] = deque(maxlen=_MOST_REMEMBERED)
+
+    def admits(self, request: Request) -> bool:
+        if self.settings.auth_token is None or bears_token(request.headers, self.settings):
+            return True
+        with suppress(OSError, ValueError):
+            return float(self._file_of(_cookie(request)).read_text("utf-8")) > self._now()
         return False
-    until = int(parts[1])
-    return until > services.now().timestamp() and hmac.compare_digest(
-        cookie, _signed(services, until)
-    )
+
+    def must_wait(self, request: Request) -> bool:
+        """Whether its address has sent too many wrong tokens lately."""
+        since, address = self._now() - WRONG_TOKEN_SECONDS, _address(request)
+        return (
+            sum(who == address and when > since for who, when in self._wrong) >= MOST_WRONG_TOKENS
+        )
+
+    def count_wrong_token(self, request: Request) -> None:
+        self._wrong.append((_address(request), self._now()))
+
+    def begin(self, request: Request, back_to: str) -> Response:
+        """Goes to `back_to` only if that is a path of this server."""
+        cookie = secrets.token_urlsafe(32)
+        write_text(self._file_of(cookie), str(self._now() + SIGNED_IN_SECONDS))
+        response = RedirectResponse(back_to if re.fullmatch(r"/(\w.*)?", back_to) else "/", 303)
+        response.set_cookie(
+            _cookie_name(request),
+            cookie,
+            max_age=SIGNED_IN_SECONDS,
+            secure=request.url.scheme == "https",
+            httponly=True,
+            samesite="lax",
+        )
+        return response
+
+    def end(self, request: Request) -> Response:
+        self._file_of(_cookie(request)).unlink(missing_ok=True)
+        response = RedirectResponse("/", 303)
+        response.delete_cookie(_cookie_name(request))
+        return response
+
+    def _file_of(self, cookie: str) -> Path:
+        token = self.settings.auth_token.get_secret_value() if self.settings.auth_token else ""
+        name = hmac.digest(token.encode(), cookie.encode(), "sha256").hex()
+        return self.settings.cache_folder / "sign-ins" / name
+
+    def _now(self) -> float:
+        return self.services.now().timestamp()
 
 
-def signed_in(request: Request, services: Services, back_to: str) -> Response:
-    """Goes to `back_to` only if that is a path of this server."""
-    response = RedirectResponse(back_to if re.fullmatch(r"/(\w.*)?", back_to) else "/", 303)
-    response.set_cookie(
-        _cookie_name(request),
-        _signed(services, int(services.now().timestamp()) + SIGNED_IN_SECONDS),
-        max_age=SIGNED_IN_SECONDS,
-        secure=request.url.scheme == "https",
-        httponly=True,
-        samesite="lax",
-    )
-    return response
+def _address(request: Request) -> str:
+    return request.client.host if request.client else ""
 
 
-def signed_out(request: Request) -> Response:
-    response = RedirectResponse("/", 303)
-    response.delete_cookie(_cookie_name(request))
-    return response
+def _cookie(request: Request) -> str:
+    return request.cookies.get(_cookie_name(request), "")
 
 
 def _cookie_name(request: Request) -> str:
     """A browser keeps one set of cookies for all the ports of a host."""
     return f"tickerdesk-{request.url.port or 'default'}"
-
-
-def _signed(services: Services, until: int) -> str:
-    token = services.settings.auth_token
-    assert token is not None
-    digest = hmac.digest(token.get_secret_value().encode(), f"pages {until}".encode(), "sha256")
-    return f"{until}.{digest.hex()}"

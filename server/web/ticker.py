@@ -1,10 +1,8 @@
 """One ticker: its chart with the desk's calls, accounts, valuation, documents and runs."""
 
 import asyncio
-from collections.abc import Awaitable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 from urllib.parse import quote
 
 from ...agents.reports.run_list import run_list
@@ -28,9 +26,8 @@ from ...market.records import Instrument
 from ...memory.call_store import final_decisions
 from ...memory.records import StoredCall
 from ...portfolio.store import DepotStore
-from ...portfolio.theses import WatchedCall, open_calls, return_since
+from ...portfolio.theses import OpenCalls, open_calls, return_since
 from ..clock import market_view
-from .panels import Panel
 from .portfolio import shown_name
 from .visit import Redirect, Visit
 
@@ -62,35 +59,31 @@ async def page(visit: Visit) -> str:
     shown, span, query = visit.text("range") or "1y", visit.text("span") or "year", visit.text("q")
     if shown not in RANGES or span not in ("year", "quarter"):
         raise BadInput(f"Give a range of {', '.join(RANGES)}, and a span of year or quarter.")
-    wanted: dict[str, Awaitable[Panel[Any]]] = {"listing": visit.panel(read_listing, ticker)}
-    if visit.offers("memory"):
-        wanted |= {"calls": visit.panel(_calls, ticker), "open": visit.panel(open_calls, (ticker,))}
-    if visit.offers("research"):
-        wanted |= {
-            "financials": visit.panel(_financials, ticker, span),
-            "valuation": visit.panel(read_valuation, ticker),
-        }
-        wanted |= {"documents": visit.panel(_documents, ticker)}
-        wanted |= {"passages": visit.panel(_passages, ticker, query)} if query else {}
-    loaded = await asyncio.gather(*wanted.values())
-    panels = dict.fromkeys(("calls", "open", "passages"), Panel())
-    panels |= dict(zip(wanted, loaded, strict=True))
-    listing, watched = panels["listing"].value, panels["open"].value
+    listing, calls, watched, financials, valuation, documents = await asyncio.gather(
+        visit.panel(read_listing, ticker),
+        visit.panel_of("memory", _calls, ticker),
+        visit.panel_of("memory", open_calls, (ticker,)),
+        visit.panel_of("research", _financials, ticker, span),
+        visit.panel_of("research", read_valuation, ticker),
+        visit.panel_of("research", _documents, ticker, query),
+    )
+    plot = listing.value and _price_chart(
+        listing.value.prices, RANGES[shown], calls.value or [], watched.value
+    )
     lists = await services.get(DepotStore).watchlists() if visit.offers("portfolio") else {}
     watchlist = shown_name(None, list(lists), "watchlist") or "default"
     return visit.render(
         "ticker.html",
-        **panels,
+        listing=listing,
+        calls=calls,
+        watched=watched,
+        financials=financials,
+        valuation=valuation,
+        documents=documents,
         ticker=ticker,
         range=shown,
         ranges=RANGES,
-        plot=listing
-        and _price_chart(
-            listing.prices,
-            RANGES[shown],
-            panels["calls"].value or [],
-            watched.calls if watched else [],
-        ),
+        plot=plot,
         runs=await run_list(services, ticker) if visit.offers("analysis") else None,
         watchlist=watchlist,
         is_watched=ticker in lists.get(watchlist, []),
@@ -124,21 +117,20 @@ async def read_valuation(services: Services, ticker: str) -> Valuation:
     return await company_valuation(services.get(Market), view)
 
 
-async def _documents(services: Services, ticker: str) -> Contents:
-    return await list_documents(services, await market_view(services, ticker, None, None))
-
-
-async def _passages(services: Services, ticker: str, query: str) -> Passages:
-    return await search_documents(services, await market_view(services, ticker, None, None), query)
+async def _documents(services: Services, ticker: str, query: str | None) -> Contents | Passages:
+    view = await market_view(services, ticker, None, None)
+    if query:
+        return await search_documents(services, view, query)
+    return await list_documents(services, view)
 
 
 def _price_chart(
-    prices: Prices, sessions: int, calls: list[StoredCall], watched: list[WatchedCall]
+    prices: Prices, sessions: int, calls: list[StoredCall], watched: OpenCalls | None
 ) -> Chart | None:
     """With the levels of the newest open call."""
     days, levels = prices.days(sessions), {}
-    if watched:
-        call = watched[0]
+    if watched and watched.calls:
+        call = watched.calls[0]
         names = ("low", "high") if call.rating == "Hold" else ("stop", "target")
         pairs = zip(names, (call.stop, call.target), strict=True)
         levels = {name: level.price for name, level in pairs if level}

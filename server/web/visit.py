@@ -1,6 +1,6 @@
 """What one drawing of a page knows: who asks, with what, and where it will be shown."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -8,14 +8,15 @@ from urllib.parse import urlencode
 from ...core.errors import BadInput, clip
 from ...core.formats.tables import Upload
 from ...core.pages import Site, render
+from ...core.pages.panel import Panel, Query
 from ...core.ratings import ACTION_OF
 from ...core.services import Services
-from .panels import Panel, Panels
+from .panels import Panels
 
 T = TypeVar("T")
 
-# A browser is sent the page without a slow panel, and renews it. A chat gets one drawing.
-_BROWSER_SECONDS, _CHAT_SECONDS = 2.5, 20
+# After this a page is sent without its slow panels, and renews itself.
+PAGE_SECONDS = 2.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Visit:
     problem: str | None = None
     upload: Upload | None = None
     query: Mapping[str, str] = field(default_factory=dict)
+    # How long to wait for a panel, if not PAGE_SECONDS.
+    seconds: float | None = None
 
     def text(self, name: str) -> str | None:
         return self.given.get(name, "").strip() or None
@@ -44,12 +47,15 @@ class Visit:
 
     def offers(self, toolset: str) -> bool:
         """Pages show and do only what the server's tools would."""
-        return not {"all", toolset}.isdisjoint(self.services.settings.toolsets)
+        return self.services.settings.offers(toolset)
 
-    async def panel(self, query: Callable[..., Awaitable[T]], *arguments: Any) -> Panel[T]:
+    async def panel(self, query: Query[T], /, *arguments: Hashable) -> Panel[T]:
         """Of `query(services, *arguments)`."""
-        seconds = _BROWSER_SECONDS if self.site else _CHAT_SECONDS
-        return await self.services.get(Panels).get(query, arguments, seconds)
+        return await self.services.get(Panels).get(query, arguments, self.seconds or PAGE_SECONDS)
+
+    async def panel_of(self, toolset: str, query: Query[T], /, *arguments: Hashable) -> Panel[T]:
+        """Empty while the toolset is off."""
+        return await self.panel(query, *arguments) if self.offers(toolset) else Panel()
 
     def render(self, template: str, /, **values: Any) -> str:
         loading = any(isinstance(value, Panel) and value.loading for value in values.values())

@@ -9,8 +9,10 @@ from tickerdesk.agents.engine.desk import Desk
 from tickerdesk.agents.engine.store import RunStore
 from tickerdesk.agents.reports.markdown import full_report
 from tickerdesk.agents.reports.page import run_page
+from tickerdesk.agents.reports.valuation import multiples
 from tickerdesk.cli.main import run as command
 from tickerdesk.core.facts import Fact
+from tickerdesk.portfolio.holdings import Holding, HoldingsStatement, set_holdings
 
 from support.desk import Clock, call, connect, open_services
 from support.notes import HOSTILE, SHORT_RUN, TICKER, disputed_run
@@ -84,7 +86,23 @@ async def test_a_clients_run_opens_its_facts_and_shows_what_failed(tmp_path):
     assert {link.partition(":")[0] for link in page.xpath("//a/@href") if link[0] != "#"} == {
         "https"
     }
-    assert "<script" not in full_report(run) and "](" not in full_report(run)
+    report = full_report(run)
+    assert "<script" not in report and "](" not in report
+    worth = report.partition("## Valuation")[2].partition("\n## ")[0]
+    assert f"| P/E | {value['pe_ttm']} |" in worth
+    assert f"| Bear | {value['scenario.bear.value']} |" in worth
+    assert "Watched: Run rate pe (formula) below 2.5 (13.0" in report
+
+
+async def test_a_buy_of_nothing_says_why_and_multiples_have_no_empty_column(tmp_path):
+    async with open_services(tmp_path, Clock("2025-04-15T21:30"), demo=True) as services:
+        await set_holdings(services, None, HoldingsStatement([Holding(TICKER, 100)], cash=100))
+        desk = services.get(Desk)
+        run = (await desk.analyze(TICKER, driver="rules", options=SHORT_RUN)).run
+        assert "Add nothing" in (text := text_of(await note_of(services, run.run_id)))
+    assert "Why add nothing: it is already 98.9% of the depot" in text
+    # A run of ten sessions gathers no history of its multiples and no peers.
+    assert not multiples(run).columns and "no history or peers to compare" in text
 
 
 @pytest.mark.parametrize("date", ["2025-04-15", None])

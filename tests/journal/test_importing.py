@@ -318,4 +318,4 @@ def test_the_page_shows_names_as_text(tmp_path):
     assert run(["journal", "report"]) == 0
     page = (tmp_path / "home" / "journal-report.html").read_text()
     assert "<td>&lt;b&gt;x</td>" in page and "<td>Tuesday</td>" in page
-    assert "data:image/png;base64,iVBOR" in page
+    assert '<svg class="chart"' in page

@@ -231,7 +231,7 @@ async def test_the_watchlist_is_edited_and_a_failing_ticker_costs_only_its_line(
 
 
 async def test_a_slow_vendor_holds_up_only_its_panel_which_then_arrives(site, page, monkeypatch):
-    monkeypatch.setattr(visit, "_BROWSER_SECONDS", 0.3)
+    monkeypatch.setattr(visit, "PAGE_SECONDS", 0.3)
     site.source.answers.clear()
     try:
         await page.goto("/tickers/BRINE.DEMO")
@@ -332,10 +332,14 @@ async def test_the_browser_signs_in_once_and_the_token_is_in_no_address_or_cooki
         [cookie] = await context.cookies()
         assert cookie["httpOnly"] and TOKEN not in " ".join([*addresses, cookie["value"]])
         assert (await context.request.get("/trade/get_active")).status == 401
+        assert (await context.request.get("/mcp", headers={"accept": "text/html"})).status == 401
+        assert (await page.goto("/jurnal")).status == 404
+        await expect(page.get_by_role("alert")).to_contain_text("There is no page at /jurnal")
+        await page.goto("/wiki/")
+        assert page.url == f"{site.url}/wiki"
         await press(page, "Sign out")
         await expect(page.get_by_label("Token")).to_be_visible()
-        until, _, signature = cookie["value"].partition(".")
-        await context.add_cookies([cookie | {"value": f"{int(until) + 1}.{signature}"}])
+        await context.add_cookies([cookie])
         assert (await context.request.get("/wiki")).status == 401
         form = {"token": TOKEN, "back_to": "//elsewhere.test/"}
         response = await context.request.post("/sign-in", form=form, max_redirects=0)

@@ -55,6 +55,9 @@ async def test_what_cannot_be_shown_says_why(tmp_path):
         assert "toolset portfolio" in await refusal(client, "desk_show", view="portfolio")
         assert "toolset memory" in await refusal(client, "desk_page", path="/record")
         assert "no page '/journal'" in await refusal(client, "desk_page", path="/journal")
+        assert "toolset market" in await refusal(client, "desk_show", ticker=TICKER)
+        assert "toolset market" in await refusal(client, "desk_page", path=f"/tickers/{TICKER}")
+    async with connect(tmp_path, Clock(NOW), demo=True) as client:
         unknown = await client.call_tool("desk_show", {"ticker": "NONE.DEMO"})
     problem = unknown.structured_content["problems"]["price"]
     assert "NONE.DEMO" in problem and unknown.content[0].text.startswith("No price: ")

@@ -1,5 +1,6 @@
 """What the dashboard refuses, and its pages with no browser."""
 
+import asyncio
 import re
 import socket
 import subprocess
@@ -10,19 +11,25 @@ import httpx
 import pytest
 from starlette.applications import Starlette
 
-from tickerdesk.core.errors import BadInput
+from tickerdesk.agents.engine.desk import Desk
+from tickerdesk.agents.reports import page as note
+from tickerdesk.market.market import Market
+from tickerdesk.market.sources.demo import DemoSource
 from tickerdesk.portfolio.holdings import Holding, HoldingsStatement, set_holdings
+from tickerdesk.portfolio.risk import read_risk
+from tickerdesk.server.web import chat_text, visit
 from tickerdesk.server.web.routes import FORMS, PAGES, page_routes
 from tickerdesk.server.web.views import view_html
 
 from support.desk import at, open_services
+from support.notes import SHORT_RUN, TICKER
 
-NOW = at("2025-06-04T22:00")
+NOW = "2025-06-04T22:00"
 
 
 @asynccontextmanager
 async def pages(home, **settings):
-    async with open_services(home, NOW, **{"demo": True} | settings) as services:
+    async with open_services(home, at(NOW), **{"demo": True} | settings) as services:
         transport = httpx.ASGITransport(Starlette(routes=page_routes(services)))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
             yield client, services
@@ -41,6 +48,65 @@ async def test_every_page_and_form_needs_the_sign_in_and_every_form_its_key(tmp_
         client.headers["authorization"] = "Bearer a-long-test-token"
         for form in FORMS:
             assert (await client.post(form.path, data={"form_key": "é"})).status_code == 403
+
+
+async def test_wrong_tokens_are_limited_and_a_sign_in_lasts_until_the_token_changes(tmp_path):
+    right = {"token": "a-long-test-token"}
+    async with pages(tmp_path, auth_token=right["token"]) as (client, services):
+        assert (await client.get("/nothing", headers={"accept": "text/html"})).status_code == 401
+        for _ in range(5):
+            assert (await client.post("/sign-in", data={"token": "wrong"})).status_code == 401
+        refused = await client.post("/sign-in", data=right)
+        assert refused.status_code == 429 and "Wait a minute" in refused.text
+        services.now.advance(seconds=61)
+        assert (await client.post("/sign-in", data=right)).status_code == 303
+        cookies = client.cookies
+    for token, status in ((right["token"], 200), ("another-test-token", 401)):
+        async with pages(tmp_path, auth_token=token) as (client, _):
+            client.cookies = cookies
+            assert (await client.get("/runs")).status_code == status
+
+
+class Silent(DemoSource):
+    """A vendor that never answers."""
+
+    async def prices(self, ticker):
+        await asyncio.Event().wait()
+
+    async def instrument(self, ticker):
+        await asyncio.Event().wait()
+
+
+async def test_a_silent_vendor_costs_every_page_only_its_panels(tmp_path, monkeypatch):
+    async with pages(tmp_path) as (client, services):
+        desk = services.get(Desk)
+        run = (await desk.analyze(TICKER, "2025-06-02", driver="rules", options=SHORT_RUN)).run
+        await set_holdings(services, None, HoldingsStatement([Holding(TICKER, 3)]))
+    monkeypatch.setattr(visit, "PAGE_SECONDS", 0.01)
+    monkeypatch.setattr(note, "FILE_SECONDS", 0.01)
+    monkeypatch.setattr(chat_text, "_WAIT_SECONDS", 0.01)
+    async with pages(tmp_path) as (client, services):
+        services.provide(Market, Market(services, Silent(services.now)))
+        for path in ("/", f"/tickers/{TICKER}", "/portfolio", "/screen", f"/runs/{run.run_id}"):
+            html = (await client.get(path)).text
+            assert "Still loading" in html and "<div data-follow" in html
+        in_chat, saved = (
+            await view_html(services, "run", run.run_id),
+            await note.run_page(services, run),
+        )
+        _, data = await chat_text.describe_view(services, "ticker", TICKER)
+    assert all("The best case" in each for each in (html, in_chat, saved))
+    assert "Still loading" in in_chat and "<div data-follow" not in saved
+    assert "The chart is missing. Its source did not answer in 0.01 seconds" in saved
+    assert "still loading" in data["problems"]["price"] and data["runs"]
+
+
+async def test_the_demos_companies_follow_its_index(tmp_path):
+    async with open_services(tmp_path, at("2026-12-01T22:00"), demo=True) as services:
+        holdings = [Holding(ticker, 10) for ticker in ("ANVIL.DEMO", "BRINE.DEMO", "QUILL.DEMO")]
+        await set_holdings(services, None, HoldingsStatement(holdings))
+        risk = await read_risk(services, "default")
+    assert all(0.2 < each.beta < 2.5 for each in risk.figures.positions)
 
 
 @pytest.mark.parametrize(
@@ -76,6 +142,9 @@ async def test_pages_show_and_do_only_what_the_toolsets_would(tmp_path):
     async with pages(tmp_path, toolsets="analysis,memory") as (client, services):
         await set_holdings(services, None, HoldingsStatement([Holding("QUILL.DEMO", 3)]))
         assert "QUILL.DEMO" not in (await client.get("/")).text
+        await services.get(Desk).analyze(TICKER, driver="rules", options=SHORT_RUN)
+        runs = (await client.get("/runs")).text
+        assert TICKER in runs and '"/tickers' not in runs
         assert (await client.get("/portfolio")).status_code == 404
         given = await form_key(client) | {"tickers": "QUILL.DEMO"}
         assert (await client.post("/watchlist", data=given)).status_code == 404
@@ -88,15 +157,13 @@ async def test_the_demo_never_fills_a_real_home(tmp_path):
 
 
 async def test_a_view_with_no_request_has_no_form_and_sees_a_change_at_once(tmp_path):
-    async with open_services(tmp_path, NOW, demo=True) as services:
+    async with open_services(tmp_path, at(NOW), demo=True) as services:
         for cash in (1234, 5678):
             await set_holdings(services, None, HoldingsStatement(cash=cash))
             assert f"{cash:,}.00" in await view_html(services, "portfolio")
         for view in ("overview", "ticker", "portfolio", "record"):
-            html = await view_html(services, view, ticker="INDEX.DEMO")
+            html = await view_html(services, view, "INDEX.DEMO")
             assert "<form" not in html and "A bug" not in html
-        with pytest.raises(BadInput, match="needs a run_id"):
-            await view_html(services, "run")
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
   const [style, state, view] = ["page", "state", "view"].map((id) => document.getElementById(id));
   const FRAME_STYLE = "#state { margin: 0; padding: .5rem 1rem; } #state:empty { display: none; }";
   const FOLLOWED = /^(#|https?:|\/(portfolio|record|(runs|tickers)\/[^/?#]+)?$)/;
+  const MOST_RENEWALS = 20;
   const waiting = new Map();
   // The paths that led here, the shown one last.
   let trail = [];
@@ -27,9 +28,10 @@
     document.documentElement.style.colorScheme = dark ? theme : "light dark";
   }
 
-  async function show(steps, fallback = "") {
+  // While a panel is loading the page is asked for again, but not for ever: a chat keeps its frames.
+  async function show(steps, fallback = "", renewals = 0) {
     const asked = ++lastAsked;
-    state.textContent = "Loading…";
+    if (!renewals) state.textContent = "Loading…";
     try {
       const result = await ask("tools/call", { name: "desk_page", arguments: { path: steps.at(-1) } });
       if (asked !== lastAsked) return;
@@ -42,9 +44,15 @@
       }
       pageStyle = page.querySelector("style").textContent;
       paint();
-      view.replaceChildren(page.querySelector("main"));
+      const main = page.querySelector("main");
+      const isLoading = main.querySelector("[data-follow]");
+      // The shared script would fetch the page from the frame's own address.
+      isLoading?.remove();
+      const isRenewed = isLoading && renewals < MOST_RENEWALS;
+      if (main.textContent !== view.textContent) view.replaceChildren(main);
       trail = steps;
-      state.textContent = "";
+      state.textContent = isLoading && !isRenewed ? "A source is slow. Ask again in a moment." : "";
+      if (isRenewed) setTimeout(() => asked === lastAsked && show(steps, "", renewals + 1), 1000);
     } catch (error) {
       state.textContent = `This page could not be drawn. ${error.message}`;
       if (fallback) {
@@ -57,7 +65,7 @@
       const back = Object.assign(document.createElement("button"), { className: "quiet", textContent: "Back" });
       back.onclick = () => show(trail.slice(0, -1));
       state.prepend(back, " ");
-      back.focus();
+      if (!renewals) back.focus();
     }
   }
 
