@@ -16,6 +16,7 @@ from tickerdesk.cli.main import run
 from support.user import stand_in_user
 
 ROOT = Path(__file__).parents[1]
+PAGE_NAME = r"docs/([\w-]+\.md)"
 
 
 @pytest.mark.slow
@@ -63,6 +64,18 @@ def test_every_link_in_the_manual_leads_somewhere():
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name} links to {file}"
             assert not anchor or anchor in anchors_of(target), f"{page.name} links to #{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    manual = (ROOT / "README.md").read_text("utf-8").partition("## Manual")[2]
+    assert {page.name for page in ROOT.glob("docs/*.md")} == set(re.findall(PAGE_NAME, manual))
+
+
+def test_every_page_that_the_code_names_exists():
+    parts = [folder.parent for folder in ROOT.glob("*/__init__.py")]
+    files = [file for part in parts for file in (*part.rglob("*.py"), *part.rglob("*.html"))]
+    named = {name for file in files for name in re.findall(PAGE_NAME, file.read_text("utf-8"))}
+    assert named and named <= {page.name for page in ROOT.glob("docs/*.md")}
 
 
 def anchors_of(page):
