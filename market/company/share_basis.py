@@ -1,31 +1,29 @@
 """Bringing filed per-share figures into the shares that the prices are in.
 
-A price file is often adjusted for splits and dividends that it does not list. US shares close on
-whole cents, so the fractions of a cent in its closes show what was done to them.
+A price file is often adjusted for splits that it does not list. Its prices may meet the accounts
+only where something shows that both count the same shares.
 """
 
 import datetime as dt
-import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from statistics import median
+from itertools import pairwise
 
 from ..prices import Prices
 from ..records import PER_SHARE, Item, Origin, Statement
+from .cents import BARS_CONFIRMING, BARS_JUDGED, divisor_of, is_proved_by_cents
 
-_BARS_JUDGED = 12
-_SPLITS = (1.5, *range(2, 101))
-# Adjustments reach back from the day of the download, so a file's last months have next to none.
+# Adjustments for dividends reach back from the download, so a file's last months have next to none.
 _UNADJUSTED_DAYS = 92
+# A file that ends within so long of a day is taken to be in that day's shares.
+_NEAR_THE_END = dt.timedelta(days=7)
+# A change by this factor may be a split: in the count between filings, and in a day's close.
+_COUNT_JUMP, _PRICE_JUMP = 1.2, 1.4
+# The public float over the market value. Most companies are nearly all in outsiders' hands.
+_WHOLE_FLOAT = (0.9, 1.1)
 # Outsiders cannot hold this many times all the shares. Far above it, the float is a typing error.
-_IMPOSSIBLE_FLOAT = (1.75, 300)
-# A few closes are on half cents as they traded. After a split of two, half of them are.
-_BARS_CONFIRMING, _FEWEST_DIVIDED = 120, 0.25
-# An adjustment for a split divides the P/E, and multiplies the volume, by its ratio. Few companies
-# trade below this P/E, and few with so many shares turn over the higher part of them in a day.
-_LOW_PE, _MANY_SHARES, _USUAL_TURNOVER, _HIGH_TURNOVER = 10, 1e8, 0.01, 0.05
-_REMEDY = "Use a file with both Close and Adj Close, and list every split in a splits file."
+_IMPOSSIBLE_FLOAT = (1.3, 300)
 
 
 class ShareBasis:
@@ -42,14 +40,12 @@ class ShareBasis:
 
     def factor(self, statement: Statement, item: Item) -> float:
         """How many of the prices' shares one share of this figure is."""
-        origin = _origin(statement, item)
+        origin, newest, prices = _origin(statement, item), self._newest, self._prices
         if not statement.origins:
             return self._since(origin.filed)
-        filed = self._newest.split_factor / origin.split_factor
-        listed = self._prices.split_factor(origin.filed) / self._prices.split_factor(
-            self._newest.filed
-        )
-        return (listed if filed == 1 else filed) * self._since(self._newest.filed)
+        filed = newest.split_factor / origin.split_factor
+        listed = prices.split_factor(origin.filed) / prices.split_factor(newest.filed)
+        return (listed if filed == 1 else filed) * self._since(newest.filed)
 
     def traded_on(self, day: dt.date) -> bool:
         """Whether that day's close is the one that traded, but for splits."""
@@ -66,48 +62,73 @@ class ShareBasis:
             "it does not list. Per-share figures are divided likewise."
         ]
 
-    @cached_property
-    def doubt(self) -> str | None:
-        """Why price and share count cannot be multiplied, if they cannot."""
+    @property
+    def needs_proof(self) -> bool:
+        return "splits" in self._prices.unlisted and self._newest.filed != dt.date.max
+
+    def doubt(self, ticker: str, every_filing: Sequence[Statement]) -> str | None:
+        """Why price and share count cannot be multiplied, if they cannot.
+
+        `every_filing` has those after the prices' date too. They are used only to tell whether a
+        file that was saved later is still in the shares of that date.
+        """
         prices = self._prices
         if not self.traded_on(prices.last.date):
-            return f"the closes in {prices.source} are adjusted, not those that traded. {_REMEDY}"
-        if "splits" not in prices.unlisted:
-            return None
-        # Prices before a jump that looks like a split are cut off.
-        if prices.bars[0].date > max(prices.source_span[0], self._newest.filed):
-            return f"{prices.source} shows a split since the last accounts. {_REMEDY}"
-        if _IMPOSSIBLE_FLOAT[0] < (self._float_to_value or 0) < _IMPOSSIBLE_FLOAT[1]:
             return (
-                f"{prices.source} is too low for the market value that the annual report states, "
-                f"as if adjusted for a later split. {_REMEDY}"
+                f"the closes in {prices.source} are not those that traded, but adjusted for "
+                "dividends, splits or a spin-off. Use a file of unadjusted closes."
+            )
+        if self.needs_proof and not self._is_one_basis(every_filing):
+            return (
+                f"{prices.source} lists no splits, and its prices may be in other shares than the "
+                f"accounts. Add {ticker}.splits.csv with the headings date,ratio, and a row for "
+                "each split, if there was any."
             )
         return None
 
-    def suspicion(self, pe: float | None, shares: float | None) -> str | None:
-        """Signs of a split, in a file that nothing can test for one."""
-        prices = self._prices
-        if "splits" not in prices.unlisted or self._is_tested:
-            return None
-        volume = median(bar.volume or 0 for bar in prices.bars[-60:])
-        turnover = volume / shares if shares else 0
-        if pe and pe < _LOW_PE and not 0 < turnover < _USUAL_TURNOVER:
-            sign = "its price is very low for the earnings"
-        elif shares and shares >= _MANY_SHARES and turnover > _HIGH_TURNOVER:
-            sign = "its volume is very high for the number of shares"
-        else:
-            return None
-        return (
-            f"{prices.source} may be adjusted for a later split, as {sign}. List every split in "
-            "a splits file; if there was none, give that file only its headings, date,ratio."
-        )
+    @property
+    def assumptions(self) -> list[str]:
+        """A split that came after the last accounts leaves no trace in rounded closes."""
+        if not self.needs_proof or self._is_shown_by_cents or self._is_shown_by_float:
+            return []
+        return [
+            f"Ratios assume no split since the last accounts, as {self._prices.source} lists no "
+            "splits. A splits file settles it."
+        ]
+
+    def _is_one_basis(self, every_filing: Sequence[Statement]) -> bool:
+        prices, filed = self._prices, self._newest.filed
+        if self._jumps_since(filed) or _is_within(self._float_to_value, _IMPOSSIBLE_FLOAT):
+            return False
+        end = prices.source_span[1]
+        counts = _counts_between(every_filing, filed, end)
+        steps = [after / before for (_, before), (_, after) in pairwise(counts)]
+        # A penny stock's reverse split can leave closes that pass for whole cents.
+        if any(step < 1 / _COUNT_JUMP for step in steps):
+            return False
+        if self._is_shown_by_cents:
+            return True
+        if any(step > _COUNT_JUMP for step in steps):
+            return False
+        steady_until = max([prices.last.date, *(day for day, _ in counts)])
+        return self._is_shown_by_float or end - steady_until <= _NEAR_THE_END
+
+    @cached_property
+    def _is_shown_by_cents(self) -> bool:
+        return self._in_cents and is_proved_by_cents(self._closes_from(self._newest.filed))
 
     @property
-    def _is_tested(self) -> bool:
-        if 0 < (self._float_to_value or 0) <= _IMPOSSIBLE_FLOAT[0]:
+    def _is_shown_by_float(self) -> bool:
+        return _is_within(self._float_to_value, _WHOLE_FLOAT)
+
+    def _jumps_since(self, day: dt.date) -> bool:
+        """In a file of prices as they traded, a split is a jump."""
+        prices = self._prices
+        # Prices before a large one are cut off.
+        if prices.bars[0].date > max(prices.source_span[0], day):
             return True
-        closes = [bar.close for bar in self._prices.bars[-_BARS_JUDGED:]]
-        return self._in_cents and min(closes) >= 1 and _are_unrounded(closes)
+        closes = [bar.close for bar in prices.between(day - dt.timedelta(days=1), dt.date.max)]
+        return any(max(pair) > min(pair) * _PRICE_JUMP for pair in pairwise(closes))
 
     @cached_property
     def _float_to_value(self) -> float | None:
@@ -121,8 +142,7 @@ class ShareBasis:
         bars = self._prices.between(day - dt.timedelta(days=5), day)
         if not (bars and (shares := report.values.get("diluted_shares"))):
             return None
-        whole = bars[-1].close * shares * self.factor(report, "diluted_shares")
-        return value / whole
+        return value / (bars[-1].close * shares * self.factor(report, "diluted_shares"))
 
     def _since(self, day: dt.date) -> float:
         return self._prices.split_factor(day) * (self._hidden_split(day) or 1)
@@ -131,20 +151,16 @@ class ShareBasis:
         if not self._in_cents:
             return 1
         if day not in self._hidden:
-            prices = self._prices
-            # From that day on: across a split, the earlier closes decide.
-            first = bisect_left(prices.bars, day, key=lambda bar: bar.date)
-            end = min(first + _BARS_JUDGED, len(prices.bars))
-            bars = prices.bars[max(0, end - _BARS_CONFIRMING) : end]
-            closes = [bar.close * prices.split_factor(bar.date) for bar in bars]
-            splits = _SPLITS if "splits" in prices.unlisted else ()
-            divisor = _divisor_of(closes[-_BARS_JUDGED:], splits)
-            # A split divides every close before it, so the earlier ones must show it too.
-            is_stray = divisor != 1 and (
-                sum(not _is_whole_cents(c, 1) for c in closes) < len(closes) * _FEWEST_DIVIDED
-            )
-            self._hidden[day] = 1 if is_stray else divisor
+            splits_listed = "splits" not in self._prices.unlisted
+            self._hidden[day] = divisor_of(self._closes_from(day), splits_listed=splits_listed)
         return self._hidden[day]
+
+    def _closes_from(self, day: dt.date) -> list[float]:
+        """They end some days after `day`: across a split, the earlier closes decide."""
+        prices = self._prices
+        first = bisect_left(prices.bars, day, key=lambda bar: bar.date)
+        bars = prices.bars[: first + BARS_JUDGED][-BARS_CONFIRMING:]
+        return [bar.close * prices.split_factor(bar.date) for bar in bars]
 
 
 def _origin(statement: Statement, item: Item) -> Origin:
@@ -153,30 +169,29 @@ def _origin(statement: Statement, item: Item) -> Origin:
     return Origin(statement.known_at.date() if statement.known_at else statement.period_end, 0, 1)
 
 
-def _divisor_of(closes: Sequence[float], splits: Sequence[float]) -> float | None:
-    """What whole cents were divided by to give these closes. None if no split explains them."""
-    # Under a dollar, shares trade in fractions of a cent.
-    if min(closes) < 1:
-        return 1
-    # A file that was rounded to three decimals would pass for a split of ten.
-    unrounded = _are_unrounded(closes)
-    if sum(_is_whole_cents(close, 1) for close in closes) >= len(closes) * 0.9:
-        cents = {round(close * 100) for close in closes}
-        # After a reverse split, each is a multiple of its ratio.
-        multiplied = unrounded and splits and len(cents) > 10 and math.gcd(*cents) > 2
-        return None if multiplied and max(closes) < 1000 else 1
-    if not unrounded or len(closes) < _BARS_JUDGED:
-        return None
-    # Above a million cents, single precision cannot tell one cent from the next.
-    visible = (ratio for ratio in splits if ratio * max(closes) < 10_000)
-    return next((r for r in visible if all(_is_whole_cents(close, r) for close in closes)), None)
+def _is_within(value: float | None, bounds: tuple[float, float]) -> bool:
+    return value is not None and bounds[0] < value < bounds[1]
 
 
-def _are_unrounded(closes: Sequence[float]) -> bool:
-    return sum(abs(close - round(close, 4)) > 1e-9 for close in closes) > len(closes) / 2
+def _counts_between(
+    statements: Sequence[Statement], first: dt.date, last: dt.date
+) -> list[tuple[dt.date, float]]:
+    """Each filing's count of shares, from the one of `first` to the first one after `last`."""
+    by_day: dict[dt.date, float] = {}
+    for statement in reversed(statements):
+        as_first_filed = [*statement.versions][-1]
+        if count := _count_in(as_first_filed):
+            by_day[as_first_filed.filed or statement.period_end] = count
+    days = sorted(by_day)
+    start = max(0, bisect_right(days, first) - 1)
+    return [(day, by_day[day]) for day in days[start : bisect_left(days, last) + 1]]
 
 
-def _is_whole_cents(close: float, times: float) -> bool:
-    """To within single precision, or six decimals."""
-    cents = close * times * 100
-    return abs(cents - round(cents)) <= (close * 1.3e-7 + 6e-7) * times * 100
+def _count_in(statement: Statement) -> float | None:
+    values = statement.values
+    if (count := values.get("diluted_shares", 0)) > 0:
+        return count
+    # Rounding makes the count behind smaller earnings too rough.
+    if abs(eps := values.get("eps_diluted", 0)) >= 0.1:
+        return abs(values.get("net_income", 0) / eps)
+    return None

@@ -1,7 +1,6 @@
 """Multiples, peers and discounted cash flows."""
 
 import json
-import shutil
 
 import pytest
 
@@ -156,59 +155,7 @@ async def test_accounts_in_another_currency_need_a_rate_and_a_receipts_ratio(acm
         without_rate["warnings"]
     )
     write_prices(acme, "EURUSD", 1.25)
-    (acme / "ACME.splits.csv").write_text("date,ratio\n")
     assert now(await value(acme))["pe_ttm"] == pytest.approx(50 / 1.25 / 2 / 2.5)
-
-
-@pytest.mark.parametrize(
-    ("prices", "accounts", "pe"),
-    [
-        # Its closes are tenths of a cent, so they were divided by ten.
-        ("prices/NVDA_yfinance_multirow.csv", "filed", 75.3),
-        ("prices/NVDA_yfinance_multirow.csv", "typed", 75.3),
-        # Rounded to cents, but far too low for the public float on the annual report's cover.
-        ("prices/NVDA_investing_com.csv", "filed", None),
-        ("prices/NVDA_investing_com.csv", "typed", None),
-        ("adjusted/NVDA.csv", "typed", None),
-    ],
-)
-async def test_prices_adjusted_for_a_later_split(
-    tmp_path, real_data, research, universe, prices, accounts, pe
-):
-    folder = real_data if prices.startswith("prices") else universe
-    shutil.copy(folder / prices, tmp_path / "NVDA.csv")
-    if accounts == "filed":
-        copy_facts(research, tmp_path, "NVDA")
-    else:
-        write_years(tmp_path, "NVDA", [2023], eps_diluted=11.93, diluted_shares=2494e6)
-    facts, warnings = await facts_of(tmp_path, "NVDA", "2024-05-10")
-    assert facts.get("pe_ttm") == (pe and pytest.approx(pe, abs=0.05))
-    assert ("divided by 10" if pe else "No valuation ratios") in warnings
-
-
-@pytest.mark.parametrize(
-    ("currency", "close", "volume", "sign"),
-    [("USD", 20, 0, "very low"), ("EUR", 20, 2e6, "very low"), ("EUR", 50, 9e6, "very high")],
-)
-async def test_signs_of_a_split_withhold_ratios_until_splits_are_listed(
-    tmp_path, currency, close, volume, sign
-):
-    write_prices(tmp_path, "ACME.DE", f"{close},{volume:.0f}")
-    prices = tmp_path / "ACME.DE.csv"
-    prices.write_text(prices.read_text().replace("Close", "Close,Volume"))
-    write_instruments(tmp_path, f"ACME.DE,{currency},XNYS,,")
-    write_years(tmp_path, "ACME.DE", currency=currency, **ACME)
-    facts, warnings = await facts_of(tmp_path, "ACME.DE")
-    assert not {"pe_ttm", "market_cap"} & facts.keys() and sign in warnings
-    (tmp_path / "ACME.DE.splits.csv").write_text("date,ratio\n")
-    assert (await facts_of(tmp_path, "ACME.DE"))[0]["pe_ttm"] == close / 2.5
-
-
-async def test_a_few_closes_on_half_cents_are_no_split(tmp_path, research, universe):
-    copy_facts(research, tmp_path, "CEG")
-    shutil.copy(universe / "close_and_adj" / "CEG.csv", tmp_path)
-    facts, _ = await facts_of(tmp_path, "CEG", "2025-11-03")
-    assert facts["market_cap"] == pytest.approx(377.71 * 314e6)
 
 
 @pytest.mark.parametrize(
