@@ -13,10 +13,12 @@ from ..core.catalogue import Unit
 from ..core.conditions import ThesisCondition, ValueOf
 from ..core.discovery import preload
 from ..core.errors import DeskError, clip
-from ..core.facts import format_amount, format_price, format_value
+from ..core.facts import Fact, format_amount, format_price, format_value
 from ..core.formulas import inputs_of, with_formulas
 from ..core.services import Services
 from ..market.catalogue import MARKET_CATALOGUE
+from ..market.catalogue.business import BUSINESS_FACTS
+from ..market.catalogue.fundamentals import FUNDAMENTAL_FACTS
 from ..market.catalogue.macro import MACRO_FACTS
 from ..market.catalogue.news import NEWS_FACTS, SENTIMENT_FACTS
 from ..market.catalogue.technical import CLOSE, PRICE_NOW
@@ -31,6 +33,7 @@ ConditionState = Literal["intact", "broken", "unknown"]
 MAX_TESTED = 8
 # Online, these would cost a request for each past session, and are tested only as they stand now.
 _ASKED_BY_DATE = (NEWS_FACTS, SENTIMENT_FACTS, MACRO_FACTS)
+_OF_ACCOUNTS = (FUNDAMENTAL_FACTS, BUSINESS_FACTS)
 # The close is tested on every session. Other facts are tested on each of the last so many, and on
 # every fifth before those, so that a year's call costs a fraction of a second.
 _DAILY_SESSIONS, _STRIDE = 21, 5
@@ -55,9 +58,15 @@ class WatchedCondition:
     broken_on: dt.date | None = None
     # Its facts have no past, so it may have been true before now.
     only_now: bool = False
+    # The end of the accounts that `now` rests on, and whether they came out after the call.
+    accounts_to: dt.date | None = None
+    accounts_are_new: bool = False
 
     def __str__(self) -> str:
         now = f"now {self.now}" if self.now else f"unknown now: {self.problem}"
+        if self.accounts_to:
+            now += f" on the accounts to {self.accounts_to}"
+            now += "" if self.accounts_are_new else ", with no report since the call"
         if self.only_now:
             now += "; earlier sessions could not be tested"
         if self.state == "broken":
@@ -79,9 +88,10 @@ async def watch_conditions(
     read = [_read(each) if index < MAX_TESTED else None for index, each in enumerate(given)]
     history = _History(services, view, prices, formulas, restated, [c for c in read if c])
     days = [bar.date for bar in bars_since(call, prices) if bar is not prices.unfinished]
+    seen = prices.calendar.last_closed(call.instant)
     unread = f"a condition needs a fact, an op and a value, and a call has at most {MAX_TESTED}"
     return [
-        await history.watch(condition, days)
+        await history.watch(condition, seen, days)
         if condition
         else WatchedCondition("a condition that cannot be read", "", "unknown", problem=unread)
         for condition in read[: MAX_TESTED + 1]
@@ -120,10 +130,13 @@ class _History:
                 each for each in self._ids if MARKET_CATALOGUE.group_of(each) not in _ASKED_BY_DATE
             }
         # By session, in that session's shares. None is now.
-        self._facts: dict[dt.date | None, dict[str, float | None]] = {}
+        self._facts: dict[dt.date | None, dict[str, Fact]] = {}
         self._problem = ""
 
-    async def watch(self, condition: ThesisCondition, days: Sequence[dt.date]) -> WatchedCondition:
+    async def watch(
+        self, condition: ThesisCondition, seen: dt.date, days: Sequence[dt.date]
+    ) -> WatchedCondition:
+        """`seen` is the last session that the call knew, and `days` are those since."""
         now = await self._value_of(condition, None)
         holds = condition.holds(now)
         broken_on = await self._first_true(condition, days)
@@ -147,6 +160,8 @@ class _History:
             lacking = [each for each in self._inputs(condition) if now(each) is None]
             cause = f"no value for {', '.join(lacking)}" if lacking else "its formula has no result"
             shown, problem = "", f"{cause}{self._problem}"
+        accounts_to = await self._accounts_on(condition, None) if shown else None
+        are_new = bool(accounts_to) and accounts_to != await self._accounts_on(condition, seen)
         level = condition.value
         level = level if isinstance(level, str) else self._shown(condition.fact, level)
         return WatchedCondition(
@@ -160,6 +175,8 @@ class _History:
             problem=problem,
             broken_on=broken_on,
             only_now=only_now,
+            accounts_to=accounts_to,
+            accounts_are_new=are_new,
         )
 
     async def _first_true(
@@ -183,6 +200,16 @@ class _History:
     async def _holds_on(self, condition: ThesisCondition, day: dt.date) -> bool | None:
         return condition.holds(await self._value_of(condition, day))
 
+    async def _accounts_on(self, condition: ThesisCondition, day: dt.date | None) -> dt.date | None:
+        """The end of the period that its figures from the accounts cover, if it has any."""
+        declared = self._ids.intersection(self._inputs(condition))
+        ids = [each for each in declared if MARKET_CATALOGUE.group_of(each) in _OF_ACCOUNTS]
+        facts = await self._facts_on(day) if ids else {}
+        # A multiple is dated by its price.
+        priced = day or self._prices.last.date
+        dates = (facts[each].date for each in ids if each in facts)
+        return max((date for date in dates if date and date < priced), default=None)
+
     def _inputs(self, condition: ThesisCondition) -> list[str]:
         return inputs_of(condition.fact_ids, self._formulas)
 
@@ -198,13 +225,13 @@ class _History:
             if fact_id in _CLOSES:
                 value, factor = closes[CLOSE if fact_id == CLOSE else PRICE_NOW], 1
             else:
-                value, factor = facts.get(fact_id), later_splits
+                value, factor = facts[fact_id].value if fact_id in facts else None, later_splits
             scale = self._scale(fact_id, factor)
             return None if value is None or scale is None else value * scale
 
         return with_formulas(self._formulas, value_of)
 
-    async def _facts_on(self, day: dt.date | None) -> dict[str, float | None]:
+    async def _facts_on(self, day: dt.date | None) -> dict[str, Fact]:
         if day not in self._facts:
             await preload("..market.snapshot", __package__)
             from ..market.snapshot import facts_for
@@ -221,7 +248,7 @@ class _History:
                 found = []
                 if day is None:
                     self._problem = f". {clip(self._services.settings.scrub(str(error)), 160)}"
-            self._facts[day] = {fact.id: fact.value for fact in found}
+            self._facts[day] = {fact.id: fact for fact in found}
         return self._facts[day]
 
     def _scale(self, fact_id: str, later_splits: float = 1) -> float | None:

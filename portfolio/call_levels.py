@@ -86,6 +86,9 @@ def levels_of(
 ) -> tuple[Level | None, Level | None]:
     """The stop and the target. Those of a Hold are the lower and the upper edge of its band."""
     bars, selling = bars_since(call, prices), ACTION_OF[call.rating] == "SELL"
+    if call.rating == "Hold":
+        # A stop still matters to a holder afterwards. A Hold said nothing of later prices.
+        bars = [bar for bar in bars if bar.date <= call.last_session]
 
     def level(name: str, below: bool) -> Level | None:
         if restated is None or (stated := call.number(name)) is None:

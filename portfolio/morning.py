@@ -10,6 +10,7 @@ from typing import Any
 from ..core.errors import clip
 from ..core.facts import fence, format_price
 from ..core.formats.documents import json_text
+from ..core.formats.notes import once_each
 from ..core.ratings import Rating
 from ..core.services import Services
 from ..market.kinds.events import EARNINGS
@@ -21,7 +22,7 @@ from ..market.news.stories import Story, stories_in
 from ..market.records import Article, Instrument
 from ..market.view import MarketView
 from . import alerts
-from .alerts import RERUN_FROM, URGENCY, Alert
+from .alerts import RERUN_FROM, URGENCY, Alert, Kind
 from .pricing import Moment, abridged, for_each, view_of
 from .standing import standing_calls
 from .theses import WatchedCall, return_since, watch
@@ -62,6 +63,8 @@ class Line:
     # The open calls, newest first, without their theses.
     calls: Sequence[WatchedCall] = ()
     rerun: bool = False
+    # The changes that ask for it, most urgent first.
+    rerun_for: Sequence[Kind] = ()
     warnings: Sequence[str] = ()
 
     @property
@@ -164,15 +167,24 @@ class MorningBrief:
         }
 
     @property
+    def _reruns_text(self) -> str:
+        reasons = {line.ticker: line.rerun_for for line in self.lines}
+        alike: dict[str, list[str]] = {}
+        for ticker in self.rerun:
+            why = ", ".join(reasons.get(ticker, ["left out below"])).replace("_", " ")
+            alike.setdefault(why, []).append(ticker)
+        return "; ".join(f"{', '.join(tickers)} ({why})" for why, tickers in alike.items())
+
+    @property
     def text(self) -> str:
         sections = {
             "New since the previous session": [line for line in self.lines if line.has_news],
-            "As before": [line for line in self.lines if not (line.has_news or line.stale)],
+            "Nothing new": [line for line in self.lines if not (line.has_news or line.stale)],
             "Stale": [line for line in self.lines if line.stale],
         }
         blocks = [
             f"## Brief for {self.date}: {' and '.join(self.sources)}",
-            "" if self.all_stale else f"Worth a new run: {', '.join(self.rerun) or 'none'}.",
+            "" if self.all_stale else f"Worth a new run: {self._reruns_text or 'none'}.",
             f"Stale, so not judged: {', '.join(self.stale)}." if self.stale else "",
             *(
                 "\n".join([f"### {heading}", "", *(line.text for line in lines)])
@@ -204,7 +216,7 @@ async def morning_brief(
     lines = [*found.values(), *(Line(ticker, stale=why) for ticker, why in failures.items())]
     lines.sort(key=lambda line: line.rank, reverse=True)
     shown = lines if limit is None else _fitting(lines[:limit])
-    notes = dict.fromkeys(note for line in lines for note in line.warnings)
+    notes = once_each({line.ticker: line.warnings for line in lines})
     return MorningBrief(
         date=moment.day,
         sources=covered.sources,
@@ -213,7 +225,7 @@ async def morning_brief(
         stale=list(failures),
         lines=shown,
         left_out=[line.ticker for line in lines[len(shown) :]],
-        warnings=[*covered.warnings, *abridged(list(notes))],
+        warnings=[*covered.warnings, *abridged(notes)],
     )
 
 
@@ -242,11 +254,13 @@ async def _line(services: Services, ticker: str, moment: Moment, memory_id: str 
         *alerts.event_alerts(last, view, statements.items, earnings.items),
         *alerts.news_alerts(articles, view),
     ]
-    rerun = any(URGENCY[alert.kind] >= RERUN_FROM for alert in changes)
+    urgent = {alert.kind for alert in changes if URGENCY[alert.kind] >= RERUN_FROM}
     for call, state in zip(current, watched, strict=True):
         found = [*alerts.call_alerts(state, view, named=len(current) > 1 or call is not last)]
         # The last run has read what had happened to an older call by then.
-        rerun |= any(call is last or (a.date and last and a.date > last.date) for a in found)
+        urgent |= {
+            a.kind for a in found if call is last or (a.date and last and a.date > last.date)
+        }
         changes += found
     changes.sort(key=lambda alert: (-URGENCY[alert.kind], not alert.new))
     latest = prices.latest
@@ -266,7 +280,8 @@ async def _line(services: Services, ticker: str, moment: Moment, memory_id: str 
         headline_date=story and story.known_at and view.calendar.date_at(story.known_at),
         headline_is_new=bool(story and story.known_at and story.known_at > cut),
         calls=[_in_short(call) for call in watched if call.sessions_left],
-        rerun=rerun,
+        rerun=bool(urgent),
+        rerun_for=[kind for kind in URGENCY if kind in urgent],
         warnings=[clip(services.settings.scrub(note), 240) for note in notes],
     )
 

@@ -11,6 +11,7 @@ import anyio.to_thread
 
 from ..core.asof import parse_date
 from ..core.errors import BadInput
+from ..core.formats.notes import once_each
 from ..core.services import Services
 from ..core.tickers import parse_ticker
 from .ledger import Ledger, Valuation
@@ -279,13 +280,7 @@ def _replay_window(
 def _price_warnings(quotes: Quotes, tickers: Iterable[str]) -> list[str]:
     """What the sources say of the prices, as a doubtful jump changes every figure."""
     current = [t for t in tickers if t in quotes.by_ticker and t not in quotes.problems]
-    by_text: defaultdict[str, list[str]] = defaultdict(list)
-    for ticker in current:
-        for warning in quotes.by_ticker[ticker].prices.warnings:
-            by_text[warning].append(ticker)
-    return abridged(
-        [text if of[0] in text else f"{', '.join(of[:5])}: {text}" for text, of in by_text.items()]
-    )
+    return abridged(once_each({t: quotes.by_ticker[t].prices.warnings for t in current}))
 
 
 def _share(fraction: float | None) -> float | None:

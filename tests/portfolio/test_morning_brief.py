@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from tickerdesk.core.formats.notes import once_each
 from tickerdesk.market.errors import Throttled
 from tickerdesk.market.records import Article, Earnings, Statement
 from tickerdesk.portfolio.pricing import for_each
@@ -146,3 +147,13 @@ async def test_a_dividend_that_goes_ex_today_is_no_fall(tmp_path):
         await decide(client, "AAA", "2024-06-26", "Buy")
         [row] = (await call(client, "watchlist_brief", tickers=["AAA"]))["tickers"]
     assert (row["price"], row["return_since"]) == (90, 0)
+
+
+def test_a_kind_of_warning_is_said_once_with_its_tickers():
+    late = "The news is late."
+    warnings = {"A": ["A.csv is old.", late], "AA": ["AA.csv is old.", late], "B": ["B fell 9%."]}
+    assert once_each(warnings) == [
+        "A.csv is old. The same goes for AA.",
+        "A, AA: The news is late.",
+        "B fell 9%.",
+    ]

@@ -116,8 +116,11 @@ async def test_a_formula_is_computed_afresh_from_new_accounts(tmp_path):
             "formulas": {"calc.run_rate_pe": "close / (eps_last_quarter * 4)"},
         }
         await decide(client, "AAA", "2024-06-21", "Buy", **stored)
-        assert states(await line(client, "AAA", "2024-06-25")) == [("intact", None)]
-        assert states(await line(client, "AAA")) == [("broken", "2024-06-26")]
+        before, after = await line(client, "AAA", "2024-06-25"), await line(client, "AAA")
+    assert (states(before), states(after)) == ([("intact", None)], [("broken", "2024-06-26")])
+    assert "on the accounts to 2024-02-29, with no report since the call)" in before["text"]
+    assert "on the accounts to 2024-05-31)" in after["text"]
+    assert "Worth a new run: AAA (thesis broken, new filing)." in after["text"]
 
 
 async def test_a_long_call_outlives_a_short_one_whose_run_reads_it(tmp_path, stockbench):
@@ -266,6 +269,12 @@ async def test_a_hold_that_leaves_its_band_upwards_was_wrong(tmp_path):
         row = await line(client, "AAA")
     assert "target_crossed" not in changes(row) and row["calls"][0]["state"] == "stopped"
     assert "The Hold was wrong: the price left its band, above 105.00" in row["text"]
+
+
+async def test_a_hold_is_not_wrong_for_a_move_after_its_horizon(tmp_path):
+    async with paper_desk(tmp_path, {"AAA": history(100, {"2024-06-25": 105})}) as client:
+        await decide(client, "AAA", "2024-06-03", "Hold", stop_loss=98, price_target=102)
+        assert (await line(client, "AAA"))["rerun_for"] == ["horizon_ended"]
 
 
 async def test_an_underweight_by_rules_sells_what_a_rebalance_does(tmp_path, stockbench):
