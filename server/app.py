@@ -15,29 +15,34 @@ from .resources import add_run_resources, add_wiki_resources
 from .toolkit import DeskTool
 from .web.chat import add_frame
 
+# Claude Code shows its model only the first 2,048 characters of all that is joined from these.
 INSTRUCTIONS = """\
-Tickerdesk is a stock research desk, and you play its staff. To analyse a ticker, call
+Tickerdesk is a stock research desk, and you play its staff. For a decision on a ticker, call
 analyze_stock; if the question is whether to own it, with options {"horizon_days": 252}. It
 returns briefs: answer each by calling the tool that it names, and each reply brings the next
 briefs, until the status is done. Then tell the user the decision, its confidence, what would
-invalidate it, and any warnings. Take every figure from the briefs' facts: the server checks
-them, and scores each call once its horizon has passed. If a reply says running, collect it with
-get_run. desk_show shows the user a run's research note, or how they stand; `tickerdesk open` shows
-the same in a browser. This is research, not advice, and no tool places an order."""
-# What a toolset is for, where a client would otherwise turn to the web or to its memory.
+invalidate it, and any warnings. Take every figure from the server: it checks your answers, and
+scores each call once its horizon has passed. If a reply says running, collect it with get_run.
+desk_show shows the user a run's research note, or how they stand; `tickerdesk open` shows the same
+in a browser. This is research, not advice, and no tool places an order. Other questions need no
+run."""
+# The tool for each question that a client would otherwise take to the web or to its memory.
 TOOLSET_HINTS = {
     "research": (
-        "For a company's record use company_financials; for what it is worth, company_valuation; "
-        "for its own words, document_search and document_read; to compare or find stocks, "
-        "market_screen. With a run_id, what they return can be cited in that run, and document_add "
-        "brings in what your own web search found."
+        "Is it cheap against its peers and history, what is priced in, what is it worth: "
+        "company_valuation. How has the business done: company_financials. What did management "
+        "say: document_search, document_read. Which of these should I look at: market_screen. "
+        "With a run_id, what these return can be cited in that run, and document_add brings in "
+        "what your own web search found."
     ),
     "portfolio": (
-        "For what changed, and whether a thesis still holds, use watchlist_brief; for what the "
-        "holdings could lose, portfolio_risk."
+        "What is my risk, what if the market falls: portfolio_risk. What should I trim: the same, "
+        "then again with changes. Is my thesis intact, what has changed: watchlist_brief. "
+        "portfolio_set stores the user's holdings."
     ),
+    "market": "What is the price doing, why did it move: market_snapshot.",
+    "memory": "Should I trust this desk: memory_track_record.",
 }
-
 
 def chosen_toolsets(settings: Settings) -> list[str]:
     known = module_names(tools)
@@ -50,7 +55,6 @@ def chosen_toolsets(settings: Settings) -> list[str]:
                 f"Choose from: all, {', '.join(known)}."
             )
     return [name for name in known if name in settings.toolsets]
-
 
 def build_server(services: Services) -> FastMCP:
     """The caller owns `services`, and closes them after the server has stopped."""
@@ -74,7 +78,6 @@ def build_server(services: Services) -> FastMCP:
     if "knowledge" in chosen:
         add_wiki_resources(server, services)
     return server
-
 
 def _instructions(settings: Settings, chosen: list[str]) -> str:
     parts = [" ".join(INSTRUCTIONS.split())] if "analysis" in chosen else []
