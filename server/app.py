@@ -44,6 +44,7 @@ TOOLSET_HINTS = {
     "memory": "Should I trust this desk: memory_track_record.",
 }
 
+
 def chosen_toolsets(settings: Settings) -> list[str]:
     known = module_names(tools)
     if "all" in settings.toolsets:
@@ -55,6 +56,7 @@ def chosen_toolsets(settings: Settings) -> list[str]:
                 f"Choose from: all, {', '.join(known)}."
             )
     return [name for name in known if name in settings.toolsets]
+
 
 def build_server(services: Services) -> FastMCP:
     """The caller owns `services`, and closes them after the server has stopped."""
@@ -78,6 +80,7 @@ def build_server(services: Services) -> FastMCP:
     if "knowledge" in chosen:
         add_wiki_resources(server, services)
     return server
+
 
 def _instructions(settings: Settings, chosen: list[str]) -> str:
     parts = [" ".join(INSTRUCTIONS.split())] if "analysis" in chosen else []

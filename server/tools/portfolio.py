@@ -116,8 +116,8 @@ async def portfolio_risk(
     replay: Annotated[Replay | None, Field(description="Past dates to live through again.")] = None,
     changes: list[Change] | None = None,
 ) -> Reply:
-    """What the holdings could lose: volatility, beta, expected shortfall, shares of risk, sectors,
-    currencies, scenarios. With changes, the figures are after them; nothing is stored."""
+    """What the holdings could lose, as when the market falls: volatility, beta, expected shortfall,
+    shares of risk, sectors, currencies. Try a trim with changes; nothing is stored."""
     risk = await read_risk(
         services,
         depot_id,
@@ -167,8 +167,8 @@ async def watchlist_brief(
     date: str | None = None,
     memory_id: Name | None = None,
 ) -> Reply:
-    """The morning brief: each open call as intact or broken, what is new, and what deserves a new
-    run. Default: the saved list and holdings."""
+    """The morning brief: whether each open call's thesis is intact or broken, what is new, and what
+    deserves a new run. Default: the saved list and holdings."""
     brief = await morning_brief(
         services,
         watchlist,

@@ -41,8 +41,8 @@ async def company_valuation(
     date: Date = None,
     run_id: RunId = None,
 ) -> Reply:
-    """Multiples against own history and peers, the growth that the price implies, brokers'
-    estimates, and each scenario's value per share."""
+    """Is it cheap, and what is priced in? Multiples against own history and peers, the growth that
+    the price implies, brokers' estimates, and each scenario's value per share."""
     view = await market_view(services, ticker, date, run_id)
     found = await valuation.company_valuation(services.get(Market), view, peers, scenarios or ())
     suffix = ""

@@ -34,7 +34,7 @@ async def document_search(
     date: Date = None,
     run_id: RunId = None,
 ) -> Reply:
-    """Search a company's filings and releases, as known at the date."""
+    """What management said: search a company's filings and releases, as known at the date."""
     view = await market_view(services, ticker, date, run_id)
     found = await search_documents(services, view, query, document, k, run_id, WAIT_SECONDS)
     return await _reply(services, view, found, run_id)
