@@ -107,7 +107,7 @@ Item = Literal[
     "investments", "goodwill_and_intangibles", "preferred_stock", "minority_interest",
     "net_interest_income", "noninterest_income", "noninterest_expense", "credit_loss_provision",
     "deposits", "loans", "premiums", "claims", "investment_property", "property_gains",
-    "property_impairment", "fee_revenue",
+    "property_impairment", "fee_revenue", "common_income",
 ]  # fmt: skip
 PER_SHARE: tuple[Item, ...] = ("eps_diluted", "diluted_shares")
 
@@ -141,7 +141,8 @@ class Statement:
     known_at: dt.datetime | None
     currency: str | None
     # Amounts paid out are positive. fee_revenue repeats revenue where that is only the revenue
-    # from contracts with customers, which leaves out interest, premiums and rents.
+    # from contracts with customers, which leaves out interest, premiums and rents. common_income
+    # is net income less preferred dividends.
     values: Mapping[Item, float]
     # Empty where the source does not say which filing a figure is from.
     origins: Mapping[Item, Origin] = field(default_factory=dict)

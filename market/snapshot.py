@@ -33,9 +33,10 @@ from .catalogue.valuation import (
     VALUATION_FACTS,
 )
 from .company.company import Company, load_company
+from .company.mechanical_cases import mechanical_facts
 from .company.own_history import own_history
 from .company.peers import nearest_peers
-from .company.segments import segment_facts, segments_at
+from .company.segments import standing_segment_facts
 from .errors import NoData, StalePrices, UnknownSymbol
 from .facts.business import business_facts
 from .facts.economy import economy_facts
@@ -256,9 +257,15 @@ async def _add_peers(snapshot: Snapshot, inputs: _Inputs) -> None:
 
 async def _add_segments(snapshot: Snapshot, inputs: _Inputs) -> None:
     if (await inputs.company(snapshot)).accounts:
-        segments = await segments_at(inputs.market, inputs.view, "quarter")
-        snapshot.add(segment_facts(segments))
-        snapshot.warn(*segments.warnings)
+        facts, warnings = await standing_segment_facts(inputs.market, inputs.view)
+        snapshot.add(facts)
+        snapshot.warn(*warnings)
+
+
+async def _add_mechanical_cases(snapshot: Snapshot, inputs: _Inputs) -> None:
+    facts, warnings = mechanical_facts(await inputs.company(snapshot))
+    snapshot.add(facts)
+    snapshot.warn(*warnings)
 
 
 async def _add_estimates(snapshot: Snapshot, inputs: _Inputs) -> None:
@@ -375,7 +382,7 @@ _ADD_GROUP: dict[FactGroup, Callable[[Snapshot, _Inputs], Awaitable[None]]] = {
     PEER_FACTS: _add_peers,
     ESTIMATE_FACTS: _add_estimates,
     HISTORY_FACTS: _add_nothing,
-    CASE_FACTS: _add_nothing,
+    CASE_FACTS: _add_mechanical_cases,
     INSIDER_FACTS: _add_insiders,
     RATING_FACTS: _add_rating_changes,
     CONSENSUS_FACTS: _add_consensus,

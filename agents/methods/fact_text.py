@@ -8,7 +8,7 @@ from ..record.catalogue import CATALOGUE
 from ..record.run import Run
 
 # The families whose ids say what their labels do not, and which part of the id that is.
-_QUALIFIED = re.compile(r"(?:scenario|segment|product|region|peer)\.(\w+?)(_q)?\.")
+_QUALIFIED = re.compile(r"(?:scenario|segment|product|region|peer)\.(\w+?)(_fy)?\.")
 
 
 def heading_of(fact: Fact) -> str:
@@ -21,7 +21,7 @@ def heading_of(fact: Fact) -> str:
     if qualifier := _QUALIFIED.match(fact.id):
         name = qualifier[1].replace("_", " ")
         return (
-            f"{name[0].upper()}{name[1:]}{', last quarter' * bool(qualifier[2])}: {declared.label}"
+            f"{name[0].upper()}{name[1:]}{', fiscal year' * bool(qualifier[2])}: {declared.label}"
         )
     return declared.heading
 

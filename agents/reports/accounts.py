@@ -18,6 +18,7 @@ from ..record.catalogue import CATALOGUE
 from ..record.run import Run
 
 PERIODS_SHOWN = 5
+_SEGMENT_PARTS = ("revenue_last_year", "share_pct", "growth_pct")
 _SCALES = ((1e9, "billions"), (1e6, "millions"), (1e3, "thousands"))
 # By the keys of `business.COLUMNS`. A row that a business does not have is left out.
 _ROWS = {
@@ -115,7 +116,7 @@ def history_of(run: Run, years: Financials, quarters: Financials) -> History:
         if any(cells := [facts.get(f"{key}.{period.name}") for period in periods])
     ]
     segments = [
-        (each, [facts.get(f"{each.id}.{part}") for part in ("revenue", "share_pct", "growth_pct")])
+        (each, [facts.get(f"{each.id}.{part}") for part in _SEGMENT_PARTS])
         for each in years.segments.items
     ]
     warnings = list(dict.fromkeys([*years.warnings, *quarters.warnings]))

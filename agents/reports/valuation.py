@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ...core.facts import Fact
 from ...market.catalogue import fundamentals, valuation
+from ...market.company.mechanical_cases import is_mechanical
 from ..record.run import Run
 from ..stages.shared.worth import comparisons, scenario_facts
 
@@ -24,6 +25,10 @@ class Scenario:
     name: str
     value: Fact
     upside: Fact | None
+
+    @property
+    def is_mechanical(self) -> bool:
+        return is_mechanical(self.value)
 
 
 def multiples(run: Run) -> Multiples:

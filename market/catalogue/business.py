@@ -117,13 +117,16 @@ STOCK_PAY_TO_REVENUE = BUSINESS_FACTS.fact(
 
 SEGMENT_FACTS = FactGroup("Revenue by segment, product and region", "segments", COMPANIES)
 _PART = {"axis": "segment|product|region", "name": r"\w+"}
-SEGMENT_REVENUE = SEGMENT_FACTS.family(
-    "{axis}.{name}.revenue",
-    "Its revenue",
-    Unit.MONEY,
-    names="revenue, revenues, sales, net sales",
-    parts=_PART,
-)
+SEGMENT_REVENUE = {
+    span: SEGMENT_FACTS.family(
+        f"{{axis}}.{{name}}.revenue_last_{span}",
+        f"Its revenue in the last {span}",
+        Unit.MONEY,
+        names="revenue, revenues, sales, net sales",
+        parts=_PART,
+    )
+    for span in ("quarter", "year")
+}
 SEGMENT_GROWTH = SEGMENT_FACTS.family(
     "{axis}.{name}.growth_pct",
     "Growth of its revenue on the year",

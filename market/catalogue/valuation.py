@@ -59,7 +59,7 @@ FCF_YIELD = VALUATION_FACTS.fact(
 )
 EARNINGS_YIELD = VALUATION_FACTS.fact(
     "earnings_yield_pct",
-    "Net income over market value",
+    "Earnings per share over the price",
     Unit.PERCENT,
     periods.TRAILING_YEAR,
     names="earnings yield, yield",
@@ -162,11 +162,11 @@ PEER_MEDIAN = _beside(
     "peer {}, peer median {}, peer median, peers",
 )
 
-CASE_FACTS = FactGroup("Scenarios and named peers (from company_valuation)", "scenarios", COMPANIES)
+CASE_FACTS = FactGroup("Scenarios, and the peers of company_valuation", "scenarios", COMPANIES)
 _NAME = {"name": r"\w+"}
 SCENARIO_VALUE = CASE_FACTS.family(
     "scenario.{name}.value",
-    "Value of a share on the caller's assumptions",
+    "Value of a share on the assumptions shown",
     Unit.PRICE,
     names="value per share, fair value, intrinsic value, worth, case, scenario, value",
     parts=_NAME,

@@ -9,8 +9,8 @@ import datetime as dt
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from .accounts import Accounts
-from .multiples import free_cash_flow, funds_from_operations
+from .accounts import Accounts, Total
+from .multiples import for_common_shares, free_cash_flow, funds_from_operations
 from .odd_quarters import in_trailing_year
 
 Method = Literal[
@@ -20,6 +20,7 @@ Method = Literal[
     "net income",
     "net income less the equity that growth needs",
 ]
+# The same for every company, so that what two prices imply can be compared.
 YEARS, DISCOUNT, TERMINAL_GROWTH = 10, 0.09, 0.025
 CONVENTION = (
     "Flows come at years' ends and are after interest, so no debt is taken off and no cash added."
@@ -63,28 +64,43 @@ def start_of(accounts: Accounts) -> Start | None:
     return start and replace(start, shares=accounts.shares())
 
 
+def why_no_start(accounts: Accounts) -> str:
+    """What the accounts lack, where `start_of` gives nothing."""
+    if not accounts.trailing_year("revenue"):
+        return "twelve months of revenue"
+    if accounts.business == "reit":
+        return "twelve months of funds from operations"
+    if not accounts.trailing_together("revenue", "net_income"):
+        return "twelve months of net income"
+    if _profit(accounts) is None:
+        return "a year with more revenue than profit"
+    return (
+        "shareholders' equity above zero" if accounts.newest("equity") else "shareholders' equity"
+    )
+
+
 def _start(accounts: Accounts) -> Start | None:
     profit = _profit(accounts)
     if accounts.business in ("bank", "insurer"):
         equity = accounts.newest("equity")
-        if profit is None or equity is None or equity.value <= 0:
+        if profit is None or equity is None:
             return None
-        return replace(
-            profit, method="net income less the equity that growth needs", equity=equity.value
-        )
+        common = equity.value - (accounts.balance("preferred_stock", equity.end) or 0)
+        method = "net income less the equity that growth needs"
+        return replace(profit, method=method, equity=common) if common > 0 else None
     is_reit = accounts.business == "reit"
     flow = funds_from_operations(accounts) if is_reit else free_cash_flow(accounts)
     revenue = accounts.twelve_months("revenue", flow.end) if flow else None
     if flow is None or not revenue:
-        lacking = "The accounts give no free cash flow, so net income stands in for it."
         if profit is None or is_reit:
             return None
+        lacking = "The accounts give no free cash flow, so net income stands in for it."
         return replace(profit, caveat=" ".join(filter(None, [lacking, profit.caveat])))
     if is_reit:
         upkeep = "Funds from operations are before the upkeep of buildings, so values err high."
         return Start("funds from operations", flow.end, revenue, flow.value, caveat=upkeep)
     pay = accounts.twelve_months("stock_pay", flow.end)
-    method: Method = "free cash flow" if pay is None else "free cash flow less stock pay"
+    method = "free cash flow" if pay is None else "free cash flow less stock pay"
     start = Start(method, flow.end, revenue, flow.value - (pay or 0))
     if profit and profit.cash_flow > 0 and start.cash_flow < profit.cash_flow / 2:
         low = (
@@ -97,11 +113,15 @@ def _start(accounts: Accounts) -> Start | None:
 
 def _profit(accounts: Accounts) -> Start | None:
     found = accounts.trailing_together("revenue", "net_income")
-    if found is None or found[1][0] <= 0 or found[1][1] > found[1][0]:
+    if found is None:
+        return None
+    end, (revenue, profit) = found
+    if revenue <= 0 or profit > revenue:
         return None
     odd = in_trailing_year(accounts)
     caveat = f"That year holds an odd {odd[0]}." if odd else None
-    return Start("net income", found[0], *found[1], caveat=caveat)
+    common = for_common_shares(accounts, Total(profit, end))
+    return Start("net income", end, revenue, common, caveat=caveat)
 
 
 def present_values(start: Start, forecast: Forecast) -> tuple[float, float]:

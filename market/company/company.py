@@ -43,6 +43,11 @@ class Company:
     notices: Sequence[str] = ()
 
     @property
+    def currency(self) -> str | None:
+        """Of the accounts."""
+        return self.accounts.currency if self.accounts else None
+
+    @property
     def price(self) -> float | None:
         """Of one share, in the accounts' currency."""
         rate = None if self.unpriced else self.rate_on(self.prices.last.date)
@@ -55,8 +60,7 @@ class Company:
 
     def sheet(self, date: dt.date | None = None) -> FactSheet:
         """For facts of the accounts, dated by default as the price is."""
-        currency = self.accounts.currency if self.accounts else None
-        return FactSheet(self.statements.source, date or self.prices.last.date, currency or "")
+        return FactSheet(self.statements.source, date or self.prices.last.date, self.currency or "")
 
     def suited(self, facts: Iterable[Fact]) -> list[Fact]:
         """Without those that mislead about this kind of business."""

@@ -232,6 +232,8 @@ def _limits(company: Company, accounts: Accounts, periods: Sequence[Period]) -> 
     longest = 125 if span == "quarter" else 385
     if holes := [str(a) for a, b in pairwise(ends) if (a - b).days > longest]:
         yield f"{source} lacks the {span}(s) just before {', '.join(holes)}."
+    if span == "year" and (accounts.latest.period_end - ends[0]).days > 345:
+        yield f"{source} lacks the year(s) after {ends[0]}. Its quarters go further."
     for period in periods:
         if period.odd:
             yield f"The quarter to {period.period_end} is odd: {period.odd}. Read its filing."

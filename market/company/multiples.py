@@ -28,13 +28,14 @@ def multiples_of(accounts: Accounts, price: float) -> dict[FactId, Measure]:
         if total:
             add(fact_id, ratio(amount, total.value), accounts.date_note(total.end))
 
-    eps, profit = accounts.trailing_year("eps_diluted"), accounts.trailing_year("net_income")
-    if eps:
+    if eps := accounts.trailing_year("eps_diluted"):
         add(ids.PE_TTM, ratio(price, eps.value), f"on the year to {eps.end}")
+        add(value_ids.EARNINGS_YIELD, eps.value / price, accounts.date_note(eps.end))
     if (value := market_value(accounts, price)) is None:
         return found
-    if profit and not eps:
+    if not eps and (profit := owners_profit(accounts)):
         add(ids.PE_TTM, ratio(value, profit.value), f"on net income, year to {profit.end}")
+        add(value_ids.EARNINGS_YIELD, profit.value / value, accounts.date_note(profit.end))
     add(ids.MARKET_CAP, value, "on diluted shares")
     revenue, cash_flow = accounts.trailing_year("revenue"), free_cash_flow(accounts)
     over(ids.PRICE_TO_SALES, value, revenue)
@@ -44,7 +45,6 @@ def multiples_of(accounts: Accounts, price: float) -> dict[FactId, Measure]:
     over(value_ids.PRICE_TO_FCF, value, cash_flow)
     for fact_id, total in (
         (value_ids.FCF_YIELD, cash_flow),
-        (value_ids.EARNINGS_YIELD, profit),
         (value_ids.BUYBACK_YIELD, accounts.trailing_year("buybacks")),
     ):
         if total:
@@ -69,6 +69,17 @@ def market_value(accounts: Accounts, price: float) -> float | None:
         accounts.leave_out("market value", size.end, "out of all proportion to the accounts")
         return None
     return price * shares
+
+
+def owners_profit(accounts: Accounts) -> Total | None:
+    """Twelve months' net income, less preferred dividends where the accounts give them."""
+    profit = accounts.trailing_year("net_income")
+    return profit and Total(for_common_shares(accounts, profit), profit.end)
+
+
+def for_common_shares(accounts: Accounts, profit: Total) -> float:
+    common = accounts.twelve_months("common_income", profit.end)
+    return profit.value if common is None else common
 
 
 def free_cash_flow(accounts: Accounts) -> Total | None:

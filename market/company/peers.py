@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import median
 
 from ...core.catalogue import FactId
@@ -16,7 +16,9 @@ from ..view import MarketView
 from .company import Company, load_company
 
 MAX_NAMED = 12
-_CHOSEN, _ENOUGH = 6, 3
+_MOST_CHOSEN, _ENOUGH = 6, 3
+# The market prices a company that is this many times larger or smaller as another kind of thing.
+_SIZE_APART = 10
 # How many are looked at. Online, each costs three requests.
 _CANDIDATES, _CANDIDATES_ONLINE = 80, 10
 
@@ -25,19 +27,18 @@ _CANDIDATES, _CANDIDATES_ONLINE = 80, 10
 class PeerGroup:
     peers: Sequence[Company] = ()
     chosen_by: str = ""
-    warnings: Sequence[str] = field(default_factory=list)
+    warnings: Sequence[str] = ()
+    # A median takes so many values.
+    fewest: float = _ENOUGH
 
-    def count(self, multiple: FactId) -> int:
-        return sum(multiple in peer.multiples for peer in self.peers)
+    def values(self, multiple: FactId) -> dict[str, float]:
+        """By ticker."""
+        having = (peer for peer in self.peers if multiple in peer.multiples)
+        return {peer.instrument.ticker: peer.multiples[multiple].value for peer in having}
 
     def median(self, multiple: FactId) -> float | None:
-        values = [
-            peer.multiples[multiple].value for peer in self.peers if multiple in peer.multiples
-        ]
-        # One or two of a larger group do not stand for it.
-        return (
-            median(values) if values and len(values) >= min(len(self.peers) / 2, _ENOUGH) else None
-        )
+        values = self.values(multiple).values()
+        return median(values) if len(values) >= max(self.fewest, 1) else None
 
     def __str__(self) -> str:
         return f"{', '.join(peer.instrument.ticker for peer in self.peers)} ({self.chosen_by})"
@@ -51,51 +52,59 @@ async def named_peers(market: Market, view: MarketView, tickers: Sequence[str]) 
                 peers.append(await _peer(market, view, ticker))
             except DeskError as error:
                 warnings.append(f"The peer {ticker} is left out. {error}")
-    return PeerGroup(peers, "named by the caller", warnings)
+    # Whoever names two has chosen to compare with two.
+    return PeerGroup(peers, "named by the caller", warnings, fewest=min(len(peers), _ENOUGH))
 
 
 async def nearest_peers(market: Market, view: MarketView, company: Company) -> PeerGroup:
-    """Of the same industry, and then of the same sector if that gives too few."""
-    own = company.instrument
+    """Of its industry only: a sector holds businesses that have nothing in common."""
+    ticker, industry = company.instrument.ticker, company.instrument.industry
     if not company.multiples:
         return PeerGroup()
-    if not (own.industry or own.sector):
-        unknown = f"No peers: {own.ticker}'s industry is unknown. Name some, or state it"
+    if not industry:
+        unknown = f"No peers: {ticker}'s industry is unknown. Name some, or state it"
         return PeerGroup(warnings=[f"{unknown} in instruments.csv."])
     try:
-        listed = await market.source.companies(own.industry)
+        found = await _of_industry(market, view, company, industry)
     except DeskError as error:
         return PeerGroup(warnings=[f"No peers. {error}"])
-    others = [each for each in listed if each.ticker != own.ticker and each.kind == "stock"]
-    industry = [each.ticker for each in others if _same(each.industry, own.industry)]
-    sector = [e.ticker for e in others if _same(e.sector, own.sector) and e.ticker not in industry]
-    peers = await _nearest_in_size(market, view, company, industry)
-    chosen_by = "same industry, nearest in size"
-    if len(peers) < _ENOUGH and (wider := await _nearest_in_size(market, view, company, sector)):
-        same = ", ".join(peer.instrument.ticker for peer in peers) or "none"
-        peers, chosen_by = [*peers, *wider], f"same sector, nearest in size; same industry: {same}"
-    if not peers:
-        none = "No peers: no like company has accounts and a price in this data."
-        return PeerGroup(warnings=[f"{none} Name some."])
-    past = market.source.is_online and not view.as_of.live
-    warnings = ["Peers are chosen from today's industry, which lacks those that have since failed."]
-    return PeerGroup(peers[:_CHOSEN], chosen_by, warnings if past else [])
+    apart = sorted(((_times_apart(each, company), each) for each in found), key=_nearest_first)
+    peers = [each for times, each in apart if (times or 1) <= _SIZE_APART][:_MOST_CHOSEN]
+    warnings = []
+    if len(peers) < _ENOUGH:
+        far = [each.instrument.ticker for times, each in apart if (times or 1) > _SIZE_APART]
+        others = f" ({', '.join(far)}: over {_SIZE_APART} times larger or smaller)" if far else ""
+        warnings.append(
+            f"No peer median, which takes {_ENOUGH}: this data has {len(peers) or 'none'} of like "
+            f"size in {industry}{others}. Name peers in company_valuation."
+        )
+    if peers and market.source.is_online and not view.as_of.live:
+        warnings.append(
+            "Peers are from today's industry, which lacks those that have since failed."
+        )
+    return PeerGroup(peers, f"same industry, nearest in size: {industry}" * bool(peers), warnings)
 
 
-async def _nearest_in_size(
-    market: Market, view: MarketView, company: Company, tickers: Sequence[str]
+async def _of_industry(
+    market: Market, view: MarketView, company: Company, industry: str
 ) -> list[Company]:
+    tickers = [
+        each.ticker
+        for each in await market.source.companies(industry)
+        if each.ticker != view.ticker
+        and each.kind == "stock"
+        and (each.industry or "").casefold() == industry.casefold()
+    ]
     found: list[Company] = []
     for ticker in tickers[: _CANDIDATES_ONLINE if market.source.is_online else _CANDIDATES]:
         try:
             peer = await _peer(market, view, ticker)
         except DeskError:
             continue
-        # Another class of the same company's shares has the same accounts.
-        is_new = not any(_same_accounts(peer, other) for other in (company, *found))
+        is_new = not any(_is_another_class(peer, other) for other in (company, *found))
         if peer.business == company.business and is_new:
             found.append(peer)
-    return sorted(found, key=lambda peer: _distance(peer, company))
+    return found
 
 
 async def _peer(market: Market, view: MarketView, ticker: str) -> Company:
@@ -108,23 +117,25 @@ async def _peer(market: Market, view: MarketView, ticker: str) -> Company:
     if peer.accounts and peer.accounts.is_overdue(prices.last.date):
         raise NoData(f"Its newest accounts, to {peer.accounts.latest.period_end}, are out of date.")
     if not peer.multiples.keys() & COMPARED.keys():
-        raise NoData(f"It has no multiples: {peer.unpriced or 'its share count is not known.'}")
+        cause = peer.unpriced or "its accounts lack a count of shares, or a year's figures."
+        raise NoData(f"It has no multiples: {cause}")
     return peer
 
 
-def _same(one: str | None, other: str | None) -> bool:
-    return bool(one and other and one.casefold() == other.casefold())
-
-
-def _same_accounts(one: Company, other: Company) -> bool:
+def _is_another_class(one: Company, other: Company) -> bool:
+    """Of the same company's shares, as GOOG is of GOOGL's."""
     mine, theirs = one.statements.items[0], other.statements.items[0]
     is_sibling = one.instrument.ticker[:3] == other.instrument.ticker[:3]
     return is_sibling and mine.values.get("net_income") == theirs.values.get("net_income")
 
 
-def _distance(peer: Company, company: Company) -> float:
+def _times_apart(peer: Company, company: Company) -> float | None:
+    """The larger market value over the smaller. None if one is missing, or in another currency."""
     its, own = peer.multiples.get(MARKET_CAP), company.multiples.get(MARKET_CAP)
-    alike = (
-        peer.accounts and company.accounts and peer.accounts.currency == company.accounts.currency
-    )
-    return abs(math.log(its.value / own.value)) if its and own and alike else math.inf
+    if its and own and peer.currency == company.currency:
+        return max(its.value / own.value, own.value / its.value)
+    return None
+
+
+def _nearest_first(pair: tuple[float | None, Company]) -> float:
+    return pair[0] or math.inf

@@ -41,6 +41,7 @@ def fault_in(statement: Statement, item: Item, business: Business) -> str | None
         return f"more than {_PART_OF[item]}"
     if item == "revenue" and value == values.get("fee_revenue"):
         profit = values.get("operating_income", values.get("net_income", 0))
-        if business != "ordinary" or profit > value:
+        # With a cost of sales it is a seller, whose profit a disposal can put above its revenue.
+        if business != "ordinary" or (profit > value and "gross_profit" not in values):
             return "only fees, without interest, premiums or rents"
     return None

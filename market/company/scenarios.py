@@ -7,7 +7,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...core.errors import BadInput, clip
+from ...core.facts import Fact, FactSheet
 from ..catalogue.fundamentals import MARKET_CAP
+from ..catalogue.valuation import SCENARIO_UPSIDE, SCENARIO_VALUE
 from . import cash_flows
 from .cash_flows import Forecast, Start
 from .company import Company
@@ -97,6 +99,17 @@ def value_scenarios(
             )
         )
     return values, warnings
+
+
+def scenario_facts(
+    sheet: FactSheet, values: Sequence[ScenarioValue], suffix: str = ""
+) -> list[Fact]:
+    for each in values:
+        name = slug(each.name) + suffix
+        sheet.add(SCENARIO_VALUE.member(name=name), each.value_per_share, each.assumed)
+        if each.upside_pct is not None:
+            sheet.add(SCENARIO_UPSIDE.member(name=name), each.upside_pct / 100)
+    return sheet.facts
 
 
 def _like_fractions(scenario: Scenario) -> list[str]:

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
@@ -53,11 +53,13 @@ class Segment:
     # Of the company's revenue, and on the year before as the same filing gives it.
     share_pct: float
     growth_pct: float | None
+    # It is asked for as the last fiscal year's, and not as the newest report's.
+    of_fiscal_year: bool = False
 
     @property
     def id(self) -> str:
-        """Its facts' ids begin with this. A quarter's end in _q, so that a run can hold both."""
-        return f"{self.axis}.{slug(self.name)}{'_q' if self.span == 'quarter' else ''}"
+        """Its facts' ids begin with this. It names no period, so a later report has it too."""
+        return f"{self.axis}.{slug(self.name)}{'_fy' if self.of_fiscal_year else ''}"
 
 
 @dataclass(frozen=True)
@@ -106,9 +108,20 @@ async def segments_at(market: Market, view: MarketView, span: Span) -> Segments:
         )
         return Segments(warnings=[f"No segments: they come from a 10-K, 10-Q or 20-F. {way}."])
     try:
-        return await market.services.get(_ReadSegments).of(report)
+        read = await market.services.get(_ReadSegments).of(report)
     except DeskError as error:
         return Segments(warnings=[f"No segments. {error}"])
+    return replace(read, items=[replace(s, of_fiscal_year=span == "year") for s in read.items])
+
+
+async def standing_segment_facts(market: Market, view: MarketView) -> tuple[list[Fact], list[str]]:
+    """Of the newest report and of the last fiscal year, so that a condition outlives a report."""
+    newest, year = [await segments_at(market, view, span) for span in ("quarter", "year")]
+    # A 10-Q often leaves out a division that the 10-K has.
+    axes = {each.axis for each in newest.items}
+    only_yearly = [replace(s, of_fiscal_year=False) for s in year.items if s.axis not in axes]
+    year = replace(year, items=[*only_yearly, *year.items])
+    return [*segment_facts(newest), *segment_facts(year)], list(newest.warnings)
 
 
 def segment_facts(segments: Segments) -> list[Fact]:
@@ -116,7 +129,7 @@ def segment_facts(segments: Segments) -> list[Fact]:
     for each in segments.items:
         parts = {"axis": each.axis, "name": each.id.partition(".")[2]}
         sheet.date, period = each.period_end, f"{each.span} to {each.period_end}"
-        sheet.add(ids.SEGMENT_REVENUE.member(**parts), each.revenue, period)
+        sheet.add(ids.SEGMENT_REVENUE[each.span].member(**parts), each.revenue, period)
         sheet.add(ids.SEGMENT_SHARE.member(**parts), each.share_pct / 100)
         if each.growth_pct is not None:
             sheet.add(ids.SEGMENT_GROWTH.member(**parts), each.growth_pct / 100, period)

@@ -36,10 +36,13 @@ def financials_text(found: Financials, *, padded: bool = False) -> str:
             (each.id, format_amount(each.revenue), _pct(each.share_pct), _pct(each.growth_pct, "+"))
             for each in segments
         )
+        first = segments[0]
         parts += [
-            f"Revenue in the {segments[0].span} to {segments[0].period_end}, from the "
-            f"{found.segments.source}. Each kind divides the same revenue.",
-            table(["id", ".revenue", ".share_pct", ".growth_pct"], rows, padded=padded),
+            f"Revenue in the {first.span} to {first.period_end}, from the {found.segments.source}. "
+            f"Each kind divides the same revenue. Ids are as {first.id}.share_pct.",
+            table(
+                ["id", f"revenue_last_{first.span}", "share_pct", "growth_pct"], rows, padded=padded
+            ),
         ]
     return "\n\n".join(filter(None, parts))
 
@@ -88,15 +91,21 @@ def _multiples(found: Valuation, padded: bool) -> Iterator[str]:
         for fact_id, each in found.multiples.items()
     ]
     if rows:
-        header = ["id", "now", "_own_median", "_own_percentile", "months", "peer median", "peers"]
+        header = ["id", "now", "own median", "own percentile", "months", "peer median", "peers"]
         yield table(header, rows, padded=padded)
+    if own := [
+        id for id, each in found.multiples.items() if each.own_months and id in ids.COMPARED
+    ]:
+        yield f"Their ids are as {ids.OWN_MEDIAN[own[0]]} and {ids.OWN_PERCENTILE[own[0]]}."
 
 
 def _peers(found: Valuation, suffix: str, padded: bool) -> Iterator[str]:
     group = found.peers
-    if shown := [each for each in ids.COMPARED if each in found.multiples and group.count(each)]:
+    if shown := [each for each in ids.COMPARED if each in found.multiples and group.values(each)]:
         example = f"peer.{slug(group.peers[0].instrument.ticker).upper()}.{shown[0]}"
-        yield f"Peers: {group}. Their ids are as {example} and peer.median{suffix}.{shown[0]}."
+        if group.median(shown[0]):
+            example += f" and peer.median{suffix}.{shown[0]}"
+        yield f"Peers: {group}. Their ids are as {example}."
         rows = (
             [peer.instrument.ticker]
             + [
@@ -113,16 +122,21 @@ def _priced_in(found: Valuation, padded: bool) -> Iterator[str]:
     if (start := found.start) is None:
         return
     implied = ids.IMPLIED_RETURN_ON_EQUITY if start.equity else ids.IMPLIED_GROWTH
-    equity = f" Equity is {format_amount(start.equity)}." if start.equity else ""
-    shares = f" There are {format_amount(start.shares)} diluted shares." if start.shares else ""
-    yield (
-        f"Owners' cash is taken as {start.method}. In the year to {start.end}, revenue was "
-        f"{format_amount(start.revenue)} {found.currency or ''} and "
-        f"{'net income' if start.equity else 'that cash'} {format_amount(start.cash_flow)}: a "
-        f"margin of {start.margin:.1%}.{equity}{shares} {cash_flows.CONVENTION}"
-    )
+    flow = "profit for common shares" if start.equity else "that cash"
+    sentences = [
+        f"Owners' cash is taken as {start.method}.",
+        f"In the year to {start.end}, revenue was {format_amount(start.revenue)} "
+        f"{found.currency or 'in an unknown currency'} and {flow} "
+        f"{format_amount(start.cash_flow)}: a margin of {start.margin:.1%}.",
+    ]
+    if start.equity:
+        sentences.append(f"Equity, less any stated preferred, is {format_amount(start.equity)}.")
+    if start.shares:
+        sentences.append(f"There are {format_amount(start.shares)} diluted shares.")
+    yield " ".join([*sentences, cash_flows.CONVENTION])
     yield _lines([fact for fact in found.facts if fact.id == implied])
     if found.sensitivity:
+        yield "Those rates are assumed, and the same for every company. At others, it would be:"
         cells = iter(_pct(row[implied]) for row in found.sensitivity)
         rows = [[f"{rate:.0%}", *(next(cells) for _ in TERMINAL_GROWTHS)] for rate in DISCOUNTS]
         header = ["discount", *(f"lasting growth {rate:.1%}" for rate in TERMINAL_GROWTHS)]
@@ -145,8 +159,10 @@ def _scenarios(found: Valuation, suffix: str, padded: bool) -> Iterator[str]:
         for each in found.scenarios
     ]
     if rows:
-        header = ["id", ".value", ".upside_pct", "growth", "margin", "years", "discount"]
-        yield table([*header, "lasting growth", "value after those years"], rows, padded=padded)
+        header = ["id", "value", "upside", "growth", "margin", "years", "discount"]
+        header += ["lasting growth", "share of value from later years"]
+        yield table(header, rows, padded=padded)
+        yield f"Their ids are as {rows[0][0]}.value and {rows[0][0]}.upside_pct."
 
 
 def with_warnings(text: str, warnings: Sequence[str]) -> str:

@@ -23,7 +23,7 @@ from .company import Company, load_company
 from .financials import no_accounts
 from .own_history import Standing, own_history
 from .peers import MAX_NAMED, PeerGroup, named_peers, nearest_peers
-from .scenarios import Scenario, ScenarioValue, value_scenarios
+from .scenarios import Scenario, ScenarioValue, scenario_facts, value_scenarios
 from .segments import slug
 
 DISCOUNTS, TERMINAL_GROWTHS = (0.08, 0.09, 0.10), (0.02, 0.025, 0.03)
@@ -66,13 +66,9 @@ class Valuation:
     def case_facts(self, suffix: str = "") -> list[Fact]:
         """Of the scenarios and the peers. `suffix` tells them from those of an earlier call."""
         sheet = FactSheet("the caller's assumptions", self.date, self.instrument.currency or "")
-        for each in self.scenarios:
-            name = slug(each.name) + suffix
-            sheet.add(ids.SCENARIO_VALUE.member(name=name), each.value_per_share, each.assumed)
-            if each.upside_pct is not None:
-                sheet.add(ids.SCENARIO_UPSIDE.member(name=name), each.upside_pct / 100)
+        scenario_facts(sheet, self.scenarios, suffix)
         sheet.source = "peers' accounts and prices"
-        for multiple in filter(self.peers.count, ids.COMPARED):
+        for multiple in filter(self.peers.values, ids.COMPARED):
             median = ids.PEER_MULTIPLE.member(name=f"median{suffix}", multiple=multiple)
             sheet.add(median, self.peers.median(multiple), f"of {self.peers}")
             for peer in self.peers.peers:
@@ -199,7 +195,7 @@ def _multiples(
                 standing and standing.percentile,
                 standing and standing.months,
                 peers and peers * scale,
-                group.count(fact_id),
+                len(group.values(fact_id)),
             )
     return found
 
@@ -225,26 +221,28 @@ def _sensitivity(company: Company, start: Start | None) -> list[dict[str, float 
 
 
 def _limits(company: Company, start: Start | None) -> Iterator[str]:
-    if company.unpriced:
+    if company.unpriced or company.accounts is None:
         return
     source, value = company.statements.source, company.multiples.get(MARKET_CAP)
     if value is None:
-        yield f"No market value, and no ratio on it: {source} has no sound count of shares."
         return
     has_debt_ratios = company.business in ids.ENTERPRISE_VALUE.declaration.suits
     if has_debt_ratios and ids.ENTERPRISE_VALUE not in company.multiples:
         yield f"No enterprise value: {source} does not give both total debt and cash."
     if start is None:
-        yield f"No discounted cash flow: {source} lacks twelve months of revenue and cash flow."
+        lacking = cash_flows.why_no_start(company.accounts)
+        yield f"No discounted cash flow: {source} does not give {lacking}."
         return
     if start.caveat:
         yield start.caveat
-    if start.equity:
+    if company.currency != "USD":
         yield (
-            "No implied growth: such a business must keep profit to grow, so its price is read as "
-            "an implied return on equity."
+            f"The discount rate and lasting growth are set for US dollars. For {company.currency}, "
+            "give scenarios with your own."
         )
-    elif start.cash_flow <= 0:
+    if start.equity:
+        return
+    if start.cash_flow <= 0:
         yield (
             f"No implied growth: {start.method} is not above zero. Give scenarios with the margin "
             "that you expect."

@@ -9,7 +9,7 @@ from ..catalogue import fundamentals as ids
 from ..company.accounts import Accounts, Total, ratio
 from ..company.company import Company
 from ..company.fourth_quarter import DERIVED, derived_eps
-from ..company.multiples import free_cash_flow, funds_from_operations
+from ..company.multiples import free_cash_flow, funds_from_operations, owners_profit
 from ..company.odd_quarters import OddQuarter, in_trailing_year, odd_quarters
 from ..company.returns import loss_ratio, return_on
 from ..prices import Prices
@@ -77,6 +77,7 @@ def fundamental_facts(company: Company) -> tuple[list[Fact], list[str]]:
     facts = company.suited(sheet.facts)
     return facts, [
         *gaps_in(company, accounts, company.prices.last.date),
+        *_unvalued(company, accounts),
         *_lacking(company, facts),
         *company.warnings,
     ]
@@ -119,6 +120,21 @@ def gaps_in(company: Company, accounts: Accounts, day: dt.date) -> Iterator[str]
             else f"A quarter is missing from {source}, so twelve-month figures and the ratios on "
             f"them are for the year to {year.end}, not to {latest.period_end}."
         )
+
+
+def _unvalued(company: Company, accounts: Accounts) -> Iterator[str]:
+    """Why the commonest ratios are missing, where the price is not the cause."""
+    source, multiples = company.statements.source, company.multiples
+    if company.price is None:
+        return
+    if accounts.shares() is None:
+        yield f"No market value, and no ratio on it: {source} has no sound count of shares."
+    if ids.PE_TTM in multiples or accounts.business not in ids.PE_TTM.declaration.suits:
+        return
+    if not (earned := accounts.trailing_year("eps_diluted") or owners_profit(accounts)):
+        yield f"No P/E: {source} does not give twelve recent months of net income."
+    elif earned.value <= 0:
+        yield f"No P/E: the year to {earned.end} shows no profit."
 
 
 def _lacking(company: Company, facts: list[Fact]) -> Iterator[str]:
@@ -215,19 +231,19 @@ def _balance_sheet(sheet: FactSheet, accounts: Accounts) -> None:
 def _of_the_trade(sheet: FactSheet, accounts: Accounts) -> None:
     """The measures of banks, insurers and REITs."""
     now, newest = accounts.latest, accounts.newest
-    before = accounts.year_before(now)
+    before, period = accounts.year_before(now), f"{now.span} to {now.period_end}"
     if equity := newest("equity"):
         per_share = ratio(equity.value, accounts.shares())
         sheet.add(ids.BOOK_VALUE_PER_SHARE, per_share, "with any preferred stock")
     sheet.add(ids.EQUITY_TO_ASSETS, _same_period(equity, newest("assets")))
-    sheet.add(ids.NET_INTEREST_INCOME, accounts.value(now, "net_interest_income"))
+    sheet.add(ids.NET_INTEREST_INCOME, accounts.value(now, "net_interest_income"), period)
     sheet.add(ids.NET_INTEREST_INCOME_GROWTH, accounts.growth(now, "net_interest_income"))
-    sheet.add(ids.EFFICIENCY_RATIO, accounts.margin(now, "noninterest_expense"))
+    sheet.add(ids.EFFICIENCY_RATIO, accounts.margin(now, "noninterest_expense"), period)
     sheet.add(ids.EFFICIENCY_RATIO_YEAR_AGO, accounts.margin(before, "noninterest_expense"))
-    sheet.add(ids.CREDIT_LOSS_PROVISION, accounts.value(now, "credit_loss_provision"))
+    sheet.add(ids.CREDIT_LOSS_PROVISION, accounts.value(now, "credit_loss_provision"), period)
     sheet.add(ids.CREDIT_LOSS_PROVISION_YEAR_AGO, accounts.value(before, "credit_loss_provision"))
     sheet.add(ids.LOANS_TO_DEPOSITS, _same_period(newest("loans"), newest("deposits")))
-    sheet.add(ids.LOSS_RATIO, loss_ratio(accounts, now))
+    sheet.add(ids.LOSS_RATIO, loss_ratio(accounts, now), period)
     sheet.add(ids.LOSS_RATIO_YEAR_AGO, loss_ratio(accounts, before))
     sheet.add(ids.PREMIUM_GROWTH, accounts.growth(now, "premiums"))
     if funds := funds_from_operations(accounts):
@@ -246,7 +262,7 @@ def _valuation(
     for fact_id, measure in company.multiples.items():
         if fact_id.declaration.topic == ids.FUNDAMENTAL_FACTS.topic:
             sheet.add(fact_id, *measure)
-    value, profit = company.multiples.get(ids.MARKET_CAP), accounts.trailing_year("net_income")
+    value, profit = company.multiples.get(ids.MARKET_CAP), owners_profit(accounts)
     if odd and value and profit:
         usual = profit.value - sum(each.excess for each in odd)
         sheet.add(ids.PE_NORMALISED, ratio(value.value, usual), "odd quarters at the usual margin")

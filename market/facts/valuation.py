@@ -60,12 +60,20 @@ def own_history_facts(company: Company, standings: Mapping[FactId, Standing]) ->
 
 def peer_facts(company: Company, group: PeerGroup) -> list[Fact]:
     sheet = company.sheet()
-    kin = "in its industry" if group.chosen_by.startswith("same industry") else "in its sector"
+    medians = {multiple: group.median(multiple) for multiple in ids.COMPARED}
     if group.peers:
-        sheet.add_text(ids.PEERS, str(group))
-    for multiple, fact_id in ids.PEER_MEDIAN.items():
-        sheet.add(fact_id, group.median(multiple), f"of {group.count(multiple)} {kin}")
+        sheet.add_text(ids.PEERS, f"{group}{'' if any(medians.values()) else _each(group)}")
+    for multiple, median in medians.items():
+        note = f"of {len(group.values(multiple))} in its industry"
+        sheet.add(ids.PEER_MEDIAN[multiple], median, note)
     return company.suited(sheet.facts)
+
+
+def _each(group: PeerGroup) -> str:
+    """With too few for a median, each peer's own first multiple."""
+    multiple = next(filter(group.values, ids.COMPARED))
+    each = ", ".join(f"{ticker} {value:.1f}x" for ticker, value in group.values(multiple).items())
+    return f"; too few for a median; {ids.COMPARED[multiple]} of {each}"
 
 
 def estimate_facts(company: Company, estimates: Records[Estimate]) -> list[Fact]:

@@ -14,7 +14,8 @@ from .instruments import currency_code
 from .names import in_hand_since
 from .news import known_at
 
-_ITEMS: tuple[Item, ...] = tuple(item for item in get_args(Item) if item != "fee_revenue")
+_ONLY_FILED = ("fee_revenue", "common_income")
+_ITEMS: tuple[Item, ...] = tuple(item for item in get_args(Item) if item not in _ONLY_FILED)
 _PAID_OUT: tuple[Item, ...] = ("capital_expenditure", "buybacks", "dividends_paid")
 _COLUMNS = {item: [] for item in _ITEMS} | {
     "period_end": ["end date", "fiscal date ending", "date"],

@@ -38,6 +38,7 @@ _FIELDS: dict[Item, tuple[str, ...]] = {
     "gross_profit": ("gross_profit",),
     "operating_income": ("operating_income_loss",),
     "net_income": ("net_income_loss_attributable_to_parent", "net_income_loss"),
+    "common_income": ("net_income_loss_available_to_common_stockholders_basic",),
     "eps_diluted": ("diluted_earnings_per_share",),
     "diluted_shares": ("diluted_average_shares",),
     "operating_cash_flow": ("net_cash_flow_from_operating_activities",),
@@ -188,6 +189,7 @@ def _statements(annual: list[Any], quarterly: list[Any]) -> list[Statement]:
         if "net_interest_income" in values and "noninterest_income" in values:
             # Its `revenues` are sometimes a lender's fees alone.
             values["revenue"] = values["net_interest_income"] + values["noninterest_income"]
+        _mend_balances(values, fields)
         if row["fiscal_period"] == "Q4":
             # StockBench subtracts three quarters from the year, which is wrong for an average.
             values.pop("diluted_shares", None)
@@ -195,6 +197,16 @@ def _statements(annual: list[Any], quarterly: list[Any]) -> list[Statement]:
         known_at = filed or known_after(period_end + STATEMENT_LAG)
         statements.append(Statement(period_end, span, known_at, "USD", values, estimated=not filed))
     return statements
+
+
+def _mend_balances(values: dict[Item, float], fields: dict[str, float]) -> None:
+    """StockBench fills in what a company does not tag, and gets these two wrong."""
+    if not (whole := fields.get("equity")):
+        return
+    if values.get("equity") == whole:
+        values["equity"] -= fields.get("equity_attributable_to_noncontrolling_interest", 0)
+    if values.get("liabilities") == -whole and "assets" in values:
+        values["liabilities"] = values["assets"] - whole
 
 
 def _filed_at(row: dict[str, Any]) -> dt.datetime | None:

@@ -18,6 +18,11 @@ _TOTAL_REVENUE = ("Revenues", "Revenue", "RegulatedAndUnregulatedOperatingRevenu
 _OLDER_REVENUE = ("SalesRevenueNet", "RealEstateRevenueNet")
 _SALES_PARTS = ("SalesRevenueGoodsNet", "SalesRevenueServicesNet")
 REVENUE_TAGS = ("RevenuesNetOfInterestExpense", *_TOTAL_REVENUE, *_CONTRACTS, *_OLDER_REVENUE)
+_COMMON_INCOME = "NetIncomeLossAvailableToCommonStockholdersBasic"
+_EQUITY_WITH_MINORITIES = (
+    "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
+    "Equity",
+)
 
 # Of an item's tags, the first that a filing uses wins.
 _FLOWS: dict[Item, tuple[str, ...]] = {
@@ -26,7 +31,7 @@ _FLOWS: dict[Item, tuple[str, ...]] = {
     "net_income": (
         "NetIncomeLoss",
         "ProfitLossAttributableToOwnersOfParent",
-        "NetIncomeLossAvailableToCommonStockholdersBasic",
+        _COMMON_INCOME,
         "ProfitLoss",
     ),
     "eps_diluted": (
@@ -101,8 +106,7 @@ _BALANCES: dict[Item, tuple[str, ...]] = {
     "equity": (
         "StockholdersEquity",
         "EquityAttributableToOwnersOfParent",
-        "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
-        "Equity",
+        *_EQUITY_WITH_MINORITIES,
     ),
     "current_assets": ("AssetsCurrent", "CurrentAssets"),
     "current_liabilities": ("LiabilitiesCurrent", "CurrentLiabilities"),
@@ -194,6 +198,9 @@ def read_items(tagged: Tagged, *, balance: bool, usual_total: bool) -> dict[Item
             item, rank = _RANKS[tag]
             if (item in _BALANCES) == balance and (item not in found or rank < found[item].rank):
                 found[item] = Reading(rank, value)
+    equity, minorities = found.get("equity"), found.get("minority_interest")
+    if equity and minorities and _BALANCES["equity"][equity.rank] in _EQUITY_WITH_MINORITIES:
+        found["equity"] = Reading(equity.rank, equity.value - minorities.value)
     for item, value in _balance_sums(tagged, found) if balance else _flow_sums(tagged, usual_total):
         if value is not None:
             found.setdefault(item, Reading(0, value))
@@ -201,6 +208,7 @@ def read_items(tagged: Tagged, *, balance: bool, usual_total: bool) -> dict[Item
 
 
 def _flow_sums(tagged: Tagged, usual_total: bool) -> Iterator[tuple[Item, float | None]]:
+    yield "common_income", tagged.get(_COMMON_INCOME)
     total, contracts = _total_revenue(tagged), _first(tagged, _CONTRACTS)
     # Hedging losses can put the total below its part, but a stray total is a subtotal in a note.
     if total and (usual_total or total >= (contracts or 0)):

@@ -23,6 +23,7 @@ from ....market.catalogue.fundamentals import (
     REVENUE_GROWTH_YOY,
 )
 from ....market.catalogue.technical import CLOSE
+from ....market.company.mechanical_cases import is_mechanical
 from ...record.run import Run, Step
 from ...record.stage import Material
 from ..shared.worth import comparisons, leading_multiples, scenario_facts
@@ -42,9 +43,13 @@ _LONG_TOPICS = tuple(
 )
 _INVESTING = (
     "Judge it as an owner would. Set what the price implies against what the business has done "
-    "over years, and the multiples against its own past. Peers of another industry say little. "
-    "Say which segments drive growth, and whether buybacks outrun stock pay."
+    "over years."
 )
+# Each is asked only where the run has the facts for it.
+_OWN_PAST = "Set the multiples against its own past."
+_SEGMENTS = "Say which segments drive growth."
+_BUYBACKS = "Say whether buybacks outrun stock pay."
+_MECHANICAL = "The mechanical scenarios only extend its past: say where the future should differ."
 _TOOLS = (
     "If you have company_valuation, first call it with this run_id, better peers if you know them, "
     "and bear, base and bull scenarios; cite their values. company_financials has the history."
@@ -75,12 +80,14 @@ Accounts move prices over quarters. Over a few weeks with no catalyst, stay at o
     def topics_in(self, run: Run) -> tuple[str, ...]:
         if not run.options.long_horizon:
             return self.topics
-        return (
-            *self.topics,
-            *_LONG_TOPICS,
-            valuation.PEER_FACTS.topic,
-            business.SEGMENT_FACTS.topic,
-        )
+        groups = [valuation.PEER_FACTS, business.SEGMENT_FACTS]
+        # A client values scenarios of its own. For others, the server makes mechanical ones.
+        if not self._is_client(run, 0):
+            groups.append(valuation.CASE_FACTS)
+        return (*self.topics, *_LONG_TOPICS, *(group.topic for group in groups))
+
+    def _is_client(self, run: Run, turn: int) -> bool:
+        return run.assigned.get(Step(self.name, turn).key, run.driver) == "client"
 
     def material(self, run: Run, turn: int) -> Material:
         material = super().material(run, turn)
@@ -90,8 +97,15 @@ Accounts move prices over quarters. Over a few weeks with no catalyst, stay at o
             facts += [*run.on_topic(*_LONG_TOPICS), *run.pick(valuation.PEERS)]
             facts += [fact for each in leading_multiples(run, 3) for fact in comparisons(run, each)]
             facts += _largest_segments(run)
-            is_client = run.assigned.get(Step(self.name, turn).key, run.driver) == "client"
-            sections["At this horizon"] = f"{_INVESTING} {_TOOLS if is_client else ''}".strip()
+            asked = {
+                _INVESTING: True,
+                _OWN_PAST: run.pick(*valuation.OWN_MEDIAN.values()),
+                _SEGMENTS: run.on_topic(business.SEGMENT_FACTS.topic),
+                _BUYBACKS: run.pick(business.BUYBACKS_TTM) and run.pick(business.STOCK_PAY_TTM),
+                _MECHANICAL: any(map(is_mechanical, scenario_facts(run))),
+                _TOOLS: self._is_client(run, turn),
+            }
+            sections["At this horizon"] = " ".join(text for text, due in asked.items() if due)
         return Material(list({fact.id: fact for fact in facts}.values()), sections)
 
     def readings(self, run: Run) -> Iterator[Reading]:
@@ -145,9 +159,12 @@ def _against_its_past(run: Run) -> Iterator[Reading]:
 
 
 def _largest_segments(run: Run) -> Iterator[Fact]:
+    """Their shares and growth in the newest report."""
+    facts = run.on_topic(business.SEGMENT_FACTS.topic)
     seen = Counter[str]()
-    for fact in run.on_topic(business.SEGMENT_FACTS.topic):
-        axis, _, measure = fact.id.split(".")
-        seen[axis] += measure == "revenue"
-        if measure != "revenue" and seen[axis] <= _SEGMENTS_SHOWN:
-            yield fact
+    for fact in facts:
+        axis, name, measure = fact.id.split(".")
+        if fact.date == facts[0].date and not name.endswith("_fy"):
+            seen[axis] += measure == "share_pct"
+            if measure.endswith("_pct") and seen[axis] <= _SEGMENTS_SHOWN:
+                yield fact

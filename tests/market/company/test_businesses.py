@@ -36,6 +36,24 @@ async def test_a_banks_revenue_is_its_interest_and_its_fees(tmp_path):
     assert "price_to_sales" not in facts and "CET1" in warnings
 
 
+async def test_preferred_and_minority_owners_are_no_common_shareholders(tmp_path):
+    write_instruments(tmp_path, "ACME,USD,XNYS,,Banks")
+    flows = {"Revenues": 1000, "NetIncomeLoss": 270}
+    flows |= {"NetIncomeLossAvailableToCommonStockholdersBasic": 250}
+    balances = {"StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest": 2_600}
+    balances |= {"MinorityInterest": 100, "PreferredStockValue": 400}
+    facts, _ = await invented(tmp_path, flows, balances)
+    assert (facts["pe_ttm"], facts["equity"]) == (20, 2_500e6)
+    valued = await ask(tmp_path, "company_valuation", "ACME")
+    assert valued["multiples"]["earnings_yield_pct"]["value"] == 5
+    assert (valued["assumptions"]["cash_flow"], valued["assumptions"]["equity"]) == (250e6, 2_100e6)
+
+
+async def test_a_gain_above_a_sellers_revenue_leaves_the_revenue(tmp_path):
+    facts, _ = await invented(tmp_path, {FEES: 60, "GrossProfit": 40, "NetIncomeLoss": 70}, {})
+    assert facts["revenue_last_year"] == 60e6
+
+
 async def test_a_reit_is_valued_on_its_funds_from_operations(tmp_path):
     flows = {FEES: 10, "OperatingLeaseLeaseIncome": 990, "NetIncomeLoss": 300}
     flows |= {"DepreciationAndAmortization": 280, "GainLossOnSaleOfProperties": 80}
@@ -81,6 +99,13 @@ async def test_stockbenchs_banks_and_insurer(tmp_path, stockbench):
             assert facts.keys() >= {"return_on_equity_pct", "efficiency_ratio_pct"}
         # StockBench's own total leaves out its interest and part of its fees.
         assert (await look("AXP", "2025-05-20"))[0]["revenue_last_quarter"].startswith("16.97B")
+        # Its equity has the minorities in it, and its liabilities are the equity's negative.
+        assert (await look("UNH", "2025-05-20"))[0]["equity"].startswith("95.04B")
+        assert (await look("AMZN", "2025-05-20"))[0]["liabilities_to_equity"] == "1.10x"
+        years = await call(
+            client, "company_financials", ticker="JPM", date="2025-05-20", span="year"
+        )
+        assert "lacks the year(s) after 2023-12-31" in str(years["warnings"])
         facts, warnings = await look("UNH", "2025-04-21")
     assert "gross_margin_pct" not in facts and "medical costs" in " ".join(warnings)
     assert facts["odd_quarter_eps"].startswith("-1.53 USD, quarter to 2024-03-31")

@@ -11,6 +11,7 @@ from tickerdesk.market.company.financials import company_financials
 from tickerdesk.market.company.segments import read_segments
 from tickerdesk.market.kinds.documents import Document
 from tickerdesk.market.market import Market
+from tickerdesk.market.snapshot import facts_for
 from tickerdesk.market.vendors.edgar_facts import read_company_facts
 
 from support.companies import ask, company_facts, copy_facts, facts_of, write_prices
@@ -48,6 +49,23 @@ async def test_ten_years_of_apple_with_its_segments(tmp_path, research):
     for axis in ("segment", "product", "region"):
         assert sum(value for (its, _), value in parts.items() if its == axis) == 391_035
     assert (parts["segment", "Greater China"], parts["product", "iPhone"]) == (66_952, 201_183)
+
+
+async def test_a_segments_id_outlives_the_next_report(tmp_path, research):
+    copy_facts(research, tmp_path, "AAPL")
+    write_prices(tmp_path, "AAPL")
+    (tmp_path / "AAPL.documents").mkdir()
+    for form, day in (("10-K", "2024-11-01"), ("10-Q", "2025-05-02")):
+        filing = research / "sec" / "filings" / f"aapl-{form.lower()}-{day}.html"
+        shutil.copy(filing, tmp_path / "AAPL.documents" / f"{day}_{form}.html")
+    # The 10-Q does not divide revenue by country.
+    parts = ("segment.greater_china", "segment.greater_china_fy", "region.cn")
+    ids = [f"{part}.growth_pct" for part in parts]
+    async with open_services(tmp_path / "home", data_dir=tmp_path) as services:
+        for day, newest in (("2025-01-15", -7.7), ("2025-05-20", -2.3)):
+            as_of = await services.get(Market).as_of("AAPL", day)
+            found = await facts_for(services, "AAPL", as_of, ids)
+            assert [round(found.value_of(each), 1) for each in ids] == [newest, -7.7, -7.7]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tickerdesk.agents.engine.store import RunStore
 from tickerdesk.cli.main import run
 
 from support.companies import (
@@ -14,7 +15,7 @@ from support.companies import (
     write_prices,
     write_years,
 )
-from support.desk import call, connect, refusal
+from support.desk import call, connect, open_services, refusal
 
 # At a price of 50, it is worth 5,000 million, and 5,600 with its net debt.
 ACME = {
@@ -128,22 +129,62 @@ async def test_its_own_history_uses_the_accounts_known_at_each_month(tmp_path):
     assert multiple["own_months"] == 41
 
 
-async def test_peers_are_of_the_industry_and_nearest_in_size(acme):
-    closes = {"AAA": 45, "BBB": 60, "CCC": 500, "DDD": 50, "BANK": 50}
+async def test_peers_are_of_the_industry_and_of_like_size_and_a_median_takes_three(acme):
+    closes = {"AAA": 45, "BBB": 60, "CCC": 400, "HUGE": 600, "RAIL": 50}
     for ticker, close in closes.items():
         write_prices(acme, ticker, close)
         write_years(acme, ticker, **ACME)
-    rows = [f"{t},USD,XNYS,Industrials,Tools" for t in ("ACME", "CCC", "BBB", "AAA", "NONE")]
-    write_instruments(
-        acme, *rows, "DDD,USD,XNYS,Industrials,Rail", "BANK,USD,XNYS,Financials,Banks"
-    )
-    chosen = await value(acme)
-    assert (chosen["peers"], chosen["multiples"]["pe_ttm"]["peer_median"]) == (
-        ["AAA", "BBB", "CCC"],
-        24,
-    )
-    named = await value(acme, peers=["ddd", "NONE", "ACME"])
-    assert named["peers"] == ["DDD"] and "NONE is left out" in str(named["warnings"])
+    rows = [f"{t},USD,XNYS,Industrials,Tools" for t in ("CCC", "ACME", "HUGE", "BBB", "AAA", "NO")]
+    write_instruments(acme, *rows, "RAIL,USD,XNYS,Industrials,Rail")
+    three = await value(acme)
+    assert three["peers"] == ["AAA", "BBB", "CCC"]
+    assert three["multiples"]["pe_ttm"]["peer_median"] == 24
+    write_instruments(acme, *rows[1:], "RAIL,USD,XNYS,Industrials,Rail")
+    two = await value(acme)
+    assert (two["peers"], two["multiples"]["pe_ttm"]["peer_median"]) == (["AAA", "BBB"], None)
+    assert "HUGE: over 10 times larger or smaller" in str(two["warnings"])
+    named = await value(acme, peers=["rail", "NO", "ACME"])
+    assert (named["peers"], named["multiples"]["pe_ttm"]["peer_median"]) == (["RAIL"], 20)
+    assert "NO is left out" in str(named["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("industry", "change", "cause"),
+    [
+        ("Banks", {"equity": ""}, "does not give shareholders' equity."),
+        ("Tools", {"revenue": ""}, "does not give twelve months of revenue."),
+        ("Tools", {"net_income": "", "eps_diluted": ""}, "recent months of net income."),
+        ("Tools", {"eps_diluted": -1}, "No P/E: the year to 2024-12-31 shows no profit."),
+        ("Tools", {"diluted_shares": ""}, "no sound count of shares."),
+    ],
+)
+async def test_what_is_missing_has_its_true_cause(acme, industry, change, cause):
+    write_instruments(acme, f"ACME,USD,XNYS,,{industry}")
+    write_years(acme, "ACME", **ACME | change)
+    assert sum(cause in warning for warning in (await value(acme))["warnings"]) == 1
+
+
+async def test_a_run_that_no_client_plays_gets_mechanical_scenarios(acme):
+    """Revenue grew 10% a year, at margins of 10, 14, 12, 16 and 8%."""
+    rows = [
+        f"{year}-12-31,year,{year + 1}-02-15,USD,{revenue},{revenue * margin / 100},1e8"
+        for year, margin in zip(range(2019, 2025), (30, 10, 14, 12, 16, 8), strict=True)
+        for revenue in [2e9 * 1.1 ** (year - 2024)]
+    ]
+    header = "period_end,span,filed,currency,revenue,net_income,diluted_shares"
+    (acme / "ACME.fundamentals.csv").write_text("\n".join([header, *rows]))
+    options = {"horizon_days": 252, "selected_analysts": ["fundamentals"]}
+    arguments = {"ticker": "ACME", "date": "2025-06-30", "options": options}
+    async with connect(acme / "home", data_dir=acme) as client:
+        played = await call(client, "analyze_stock", **arguments, driver="client")
+        ruled = await call(client, "analyze_stock", **arguments, driver="rules")
+    assert "mechanical" not in json.dumps(played)
+    async with open_services(acme / "home") as services:
+        facts = (await services.get(RunStore).load(ruled["run_id"])).facts
+    bear, base, bull = (facts[f"scenario.mechanical_{n}.value"] for n in ("bear", "base", "bull"))
+    assert bear.value == pytest.approx(20 * 0.10 * 1.025 / (0.09 - 0.025))
+    assert "growth of 6.25% for 10 years, then 2.5%, a margin of 12%, discounted at 9%" in base.text
+    assert "growth of 10% for 10 years, then 2.5%, a margin of 14%" in bull.text
 
 
 async def test_accounts_in_another_currency_need_a_rate_and_a_receipts_ratio(acme):
@@ -192,7 +233,7 @@ async def test_scenarios_and_history_can_be_cited_and_a_changed_one_gets_a_new_i
         opened = await call(
             client, "analyze_stock", ticker="ANVIL.DEMO", date="2025-06-30", options=options
         )
-        assert {"pe_ttm_own_median", "pe_ttm_peer_median", "revenue_cagr_3y_pct"} <= set(
+        assert {"pe_ttm_own_median", "peers", "revenue_cagr_3y_pct"} <= set(
             opened["next"][0]["facts"]
         )
         in_run = {"ticker": "ANVIL.DEMO", "run_id": opened["run_id"]}

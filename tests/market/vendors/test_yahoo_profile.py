@@ -65,8 +65,8 @@ async def test_peers_come_from_the_industry(look, apple, yahoo):
             "data": {"topCompanies": [{"symbol": "AAPL"}, {"symbol": "SONO"}, {"symbol": "GONE"}]}
         },
         "/chart/SONO": chart({"2025-02-24": 12.0}),
-        "/timeseries/SONO": series(TotalRevenue=1.5e9, DilutedAverageShares=125e6),
+        "/timeseries/SONO": series(TotalRevenue=1.5e12, DilutedAverageShares=125e9),
     }
     facts, _ = await look("AAPL", domains=["comparison"])
     assert facts["peers"].startswith("SONO (same industry")
-    assert facts["price_to_sales_peer_median"] == "1.00x, of 1 in its industry"
+    assert facts["peers"].endswith("too few for a median; P/S of SONO 1.0x")
