@@ -108,11 +108,7 @@ async def page_to_draft_from(services: Services, file: str, page: int) -> dict[s
     """One page of a PDF's text, with what a client needs to draft from it."""
     path = find_pdf(services.settings, file)
     paper = await services.get(Papers).text(path)
-    shown = choose_page(
-        pages_of(paper, PAGE_BYTES),
-        page,
-        lambda pages: f"The text of {file} has {pages} page(s). Ask for one of those.",
-    )
+    shown = choose_page(pages_of(paper, PAGE_BYTES), page)
     steps = f"{INSTRUCTIONS} Then call wiki_save with file={json.dumps(file)} and:\n{TEMPLATE}"
     if page < shown.pages:
         steps = f"Read on with page={page + 1}. {steps}"
@@ -127,10 +123,9 @@ async def page_to_draft_from(services: Services, file: str, page: int) -> dict[s
 
 
 def _fence_lines(text: str) -> str:
-    """Like `fence`, but keeps the line ends that tell a table's rows apart."""
+    """Without control characters, and runs of empty lines."""
     lines = ("".join(filter(str.isprintable, " ".join(row.split()))) for row in text.splitlines())
-    inner = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).replace("<", "‹").replace(">", "›")
-    return f"<quoted>{inner}</quoted>"
+    return fence(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)), keep_lines=True)
 
 
 async def _ingested(services: Services) -> dict[str, str]:

@@ -10,10 +10,7 @@ from .errors import NoData, StalePrices
 from .kinds.base import DataKind, Q, R, Scope
 from .known import known_records
 from .prices import Prices, prices_as_of
-from .records import (
-    Instrument,
-    Records,
-)
+from .records import Instrument, Records
 from .sources.base import Source
 from .sources.currency_closes import closes_are_a_day_old
 from .sources.sanity import sound_prices

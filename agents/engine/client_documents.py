@@ -8,7 +8,7 @@ from ...core.facts import Fact
 from ...core.services import Services
 from ...core.tickers import parse_ticker
 from ...knowledge.documents.adding import add_supplied
-from ...knowledge.documents.results import Passages, Quote, quote
+from ...knowledge.documents.results import Extras, Passages, Quote, quote
 from ...market.market import Market
 from ..lookup.documents import SUPPLIED_PASSAGES, passage_facts
 from ..record.document_facts import DOCUMENT_PASSAGE, SUPPLIED_PASSAGE
@@ -62,5 +62,5 @@ async def supply(
         quotes = [replace(q, id=fact.id) for q, fact in zip(quotes, joined.facts, strict=True)]
     more = len(added.opened.text.passages) > len(quotes)
     summary = f"{added} Find the rest with document_search." if more else str(added)
-    extras = {"document": added.opened.document.id}
+    extras = Extras(document=added.opened.document.id)
     return Passages(summary, quotes, added.warnings, extras=extras), joined

@@ -14,6 +14,7 @@ from ...core.background import Workload
 from ...core.errors import BadInput, DeskError
 from ...core.services import Service, Services
 from ...core.settings.options import Driver
+from ...knowledge.documents.library import DocumentLibrary
 from ...market.market import Market
 from ...portfolio.store import DepotStore
 from ..record.run import Run, Step
@@ -226,9 +227,10 @@ class Desk(Service):
         last_close = (await market.calendar(run.ticker)).last_closed(run.as_of.instant)
         depots = self.services.get(DepotStore)
         holdings = await depots.revision(run.options.depot_id, run.as_of.instant)
+        added = await self.services.get(DocumentLibrary).added.revision(run.ticker, run.as_of)
         inputs = (
             run.ticker, str(run.date), run.as_of.live, str(last_close), run.driver,
-            run.options.model_dump(mode="json"), models, market.source.identity, holdings,
+            run.options.model_dump(mode="json"), models, market.source.identity, holdings, *added,
         )  # fmt: skip
         return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
 

@@ -1,5 +1,6 @@
 """`tickerdesk documents`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -127,8 +128,11 @@ async def remove(
         demo: Use the fictional market.
     """
     async with Services(flags.settings(demo=demo or None)) as services:
-        library, name = services.get(DocumentLibrary), document.removesuffix("-added")
-        if not await library.added.remove(parse_ticker(ticker), name):
+        remove_named = partial(services.get(DocumentLibrary).added.remove, parse_ticker(ticker))
+        # A listing appends "-added" to an id that the data folder has too.
+        if not (
+            await remove_named(document) or await remove_named(document.removesuffix("-added"))
+        ):
             raise BadInput(
                 f"No document {clip(document)!r} was added for {ticker}. See documents list. One "
                 "in the data folder goes when its file does."

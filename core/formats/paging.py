@@ -27,14 +27,10 @@ class Page(Generic[T]):
         return {"page": self.number, "pages": self.pages}
 
 
-def choose_page(
-    pages: Iterable[T], number: int, refusal: Callable[[int], str] | None = None
-) -> Page[T]:
-    """`refusal` words the error for a page that does not exist, given how many there are."""
+def choose_page(pages: Iterable[T], number: int) -> Page[T]:
     pages = list(pages)
     if not 1 <= number <= len(pages):
-        usual = f"There is no page {number}. Ask for a page from 1 to {len(pages)}."
-        raise BadInput(refusal(len(pages)) if refusal else usual)
+        raise BadInput(f"There is no page {number}. Ask for a page from 1 to {len(pages)}.")
     return Page(pages[number - 1], number, len(pages))
 
 

@@ -1,7 +1,5 @@
 """Adding a user's file, or a text that a client found, to a company's documents."""
 
-import datetime as dt
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +11,7 @@ from ...core.errors import BadInput, DeskError, clip
 from ...core.formats.markdown import one_line
 from ...core.services import Services
 from ...market.files.documents import form_in, read_document_file, split_name
+from ...market.kinds.documents import InMemory
 from ...market.sources.base import known_after
 from ...market.view import MarketView
 from .library import DocumentLibrary, Opened
@@ -38,21 +37,6 @@ class Added:
         )
 
 
-@dataclass(frozen=True)
-class _Unstored:
-    content: bytes
-
-    @property
-    def version(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
-
-    async def main(self) -> bytes:
-        return self.content
-
-    async def exhibits(self, number: str) -> Sequence[tuple[str, bytes]]:
-        return []
-
-
 async def add_file(
     services: Services, ticker: str, path: Path, date: str | None = None, title: str | None = None
 ) -> Added:
@@ -66,7 +50,7 @@ async def add_file(
     try:
         content = await anyio.to_thread.run_sync(read_document_file, path)
         title = _title(title or named_title)
-        text = await services.get(DocumentLibrary).split(_Unstored(content), form_in(title))
+        text = await services.get(DocumentLibrary).split(InMemory(content), form_in(title))
     except DeskError as error:
         raise BadInput(f"{clip(path.name, 100)} was not added. {error}") from None
     if text.form and not form_in(title):
@@ -94,9 +78,8 @@ async def add_supplied(
     if origin and len(origin) > MAX_ORIGIN_CHARACTERS:
         raise BadInput(f"Give a source of at most {MAX_ORIGIN_CHARACTERS} characters.")
     title, content = _title(title), text.encode()
-    await services.get(DocumentLibrary).split(_Unstored(content), None)
-    today: dt.date = view.as_of.date
-    origin = one_line(origin or "") or None
+    await services.get(DocumentLibrary).split(InMemory(content), None)
+    today, origin = view.as_of.date, one_line(origin or "") or None
     new = NewDocument(view.ticker, title, content, today, services.now(), SUPPLIED, origin, run_id)
     return await _add(services, new, [])
 

@@ -9,6 +9,11 @@ from ...market.kinds.documents import ANNUAL_FORMS, Document, DocumentFiles
 CURRENT_FORMS = ("8-K", "8-K/A", "6-K", "6-K/A")
 # Of EDGAR's 8-Ks and 6-Ks, a search downloads only this many of the latest, and two of results.
 _CURRENT_REPORTS = 6
+_FORMS_MEANT = {
+    **dict.fromkeys(("annual report", "10k"), ANNUAL_FORMS),
+    **dict.fromkeys(("quarterly report", "10q"), ("10-Q",)),
+    "8k": ("8-K",),
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class DocumentList:
         for read in (lambda d: d.id, lambda d: d.form or "", lambda d: d.title):
             if found := next((d for d in self.documents if read(d).casefold() == key), None):
                 return found
+        if latest := self.of_form(*_FORMS_MEANT.get(key, ())):
+            return latest[0]
         ids = [document.id for document in self.documents]
         raise BadInput(
             f"{self.ticker} has no document {clip(name)!r} at this date.{nearest(name, ids)} "
@@ -71,8 +78,8 @@ class _WithExhibits:
     async def main(self) -> bytes:
         return await self.own.main()
 
-    async def exhibits(self, number: str) -> Sequence[tuple[str, bytes]]:
-        return [(each.form or number, await each.files.main()) for each in self.attached]
+    async def exhibits(self, number: str | None) -> Sequence[tuple[str, bytes]]:
+        return [(each.form or each.id, await each.files.main()) for each in self.attached]
 
 
 def _with_exhibits_attached(documents: Sequence[Document]) -> list[Document]:

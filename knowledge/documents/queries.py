@@ -16,10 +16,19 @@ from ...market.view import MarketView
 from .comparing import changes_in
 from .library import DocumentLibrary
 from .listing import DocumentList
-from .ranking import rank
-from .results import Contents, Passages, Quote, none_known, pointer_warning, quote, wrapper_warnings
+from .ranking import TextIndex, rank, statements_named
+from .results import (
+    Contents,
+    Extras,
+    Passages,
+    Quote,
+    none_known,
+    pointer_warning,
+    quote,
+    wrapper_warnings,
+)
 from .sections import Role, role_of
-from .text import DocumentText, Passage
+from .text import Passage
 
 MAX_RESULTS = 10
 MAX_QUERY_CHARACTERS = 1000
@@ -93,10 +102,10 @@ async def read_document(
     run_id: str | None = None,
     seconds: float | None = None,
 ) -> Passages:
-    """With no `document`, the last annual report. `changes` with no `section` is of the risks."""
+    """By default the last annual report, or else 10-Q. `changes` are by default of the risks."""
     library = services.get(DocumentLibrary)
     listed = await library.listing(view, run_id)
-    chosen = listed.named(document) if document else _last_annual(listed)
+    chosen = listed.named(document) if document else _last_report(listed)
     reading = await library.open([chosen], seconds)
     if reading.pending:
         return Passages(f"{chosen.id} is still being read.", [], [], reading.pending)
@@ -104,10 +113,10 @@ async def read_document(
         raise BadInput(reading.warnings[0])
     [opened] = reading.opened
     text, section = opened.text, section or ("risk factors" if changes else None)
-    passages = find_section(text, section, chosen.id) if section else text.passages
+    passages = _section_of(opened.index, section, chosen.id) if section else text.passages
     warnings = [*listed.warnings, *reading.warnings, *_amendments(listed, chosen)]
     names = list(dict.fromkeys(passage.section for passage in passages))
-    extras: dict[str, Any] = {"document": chosen.id}
+    extras = Extras(document=chosen.id)
     if pointers := [name for name in names if name in text.pointers]:
         warnings.append(pointer_warning(opened, pointers))
         extras["pointers"] = pointers
@@ -123,7 +132,7 @@ async def read_document(
         summary=f"{found.summary} {shown}.",
         quotes=shown.content,
         warnings=[*warnings, *found.warnings],
-        extras=extras | found.extras | shown.position(),
+        extras=extras | found.extras | Extras(page=shown.number, pages=shown.pages),
     )
 
 
@@ -138,19 +147,21 @@ async def index_job(services: Services, ticker: str, date: str, ids: list[str]) 
     return {"text": "\n".join(lines), "read": read, "warnings": reading.warnings}
 
 
-def find_section(text: DocumentText, wanted: str, name: str) -> list[Passage]:
-    """By item ("1A"), subject ("risk factors"), page ("page 23"), or words of a heading."""
-    key = " ".join(wanted.casefold().split()).rstrip(".")
+def _section_of(index: TextIndex, wanted: str, name: str) -> list[Passage]:
+    """By item ("1A"), subject ("risk factors"), statement, page ("page 23"), or heading."""
+    text, key = index.text, " ".join(wanted.casefold().split()).rstrip(".")
     if page := re.fullmatch(r"p(?:age|\.)? ?(\d{1,5})", key):
         tests = [lambda passage: passage.page == int(page[1])]
     else:
         role = _ROLE_WORDS.get(key) or role_of(key)
+        statements = statements_named(key) if "off-balance" not in key else set()
         number = re.fullmatch(r"(?:(part i+)\W*)?(?:item\W*)?(\d{1,2}(?:[a-k]|\.\d\d)?)", key)
         item = number and rf"{number[1] or '(part i+)?'}\W*item {re.escape(number[2])}\.(?!\d)"
         tests = [
             lambda passage: passage.section.casefold() == key,
             lambda passage: bool(item and re.match(item, passage.section.casefold())),
             lambda passage: role is not None and text.roles.get(passage.section) == role,
+            lambda passage: index.statement_of.get(passage.number - 1) in statements,
             lambda passage: not number and key in passage.section.casefold(),
             lambda passage: not number and key in passage.heading.casefold(),
         ]
@@ -158,18 +169,18 @@ def find_section(text: DocumentText, wanted: str, name: str) -> list[Passage]:
         if found := list(filter(test, text.passages)):
             return found
     sections = clip("; ".join(text.sections), 1500)
-    raise BadInput(f"{name} has no section {clip(wanted)!r}. Choose from: {sections}.")
+    raise BadInput(f"{name} has no section {clip(wanted)!r}. Search, or choose from: {sections}.")
 
 
 def _size(each: Quote) -> int:
     return len(each.text.encode()) + _LABEL_CHARACTERS
 
 
-def _last_annual(listed: DocumentList) -> Document:
-    if annual := listed.of_form(*ANNUAL_FORMS):
-        return annual[0]
+def _last_report(listed: DocumentList) -> Document:
+    if reports := listed.of_form(*ANNUAL_FORMS) or listed.of_form("10-Q"):
+        return reports[0]
     raise BadInput(
-        f"No annual report of {listed.ticker} was known at this date. Name a document: "
+        f"No report of {listed.ticker} was known at this date. Name a document: "
         "document_read with only the ticker lists them."
     )
 

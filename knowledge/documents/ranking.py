@@ -7,7 +7,7 @@ import itertools
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -20,12 +20,15 @@ _K1, _B = 1.2, 0.6
 # Beside a word of the query, which weighs 1.
 _OTHER_NAME, _WORD_PAIR, _CAUSE = 0.8, 0.4, 0.5
 # As shares of the best score.
-_PAGE_SHARE, _STATEMENT_BONUS, _BUSINESS_BONUS = 0.5, 0.5, 1.0
+_PAGE_SHARE, _STATEMENT_BONUS, _EVERY_WORD_BONUS, _BUSINESS_BONUS = 0.5, 0.5, 0.5, 1.0
 # Disclaimers and lists of exhibits mention everything, and say nothing of it.
 _BOILERPLATE = re.compile(
     r"(?i)forward.looking (?:statements|information)|exhibit (?:number|no|index)"
 )
 _BOILERPLATE_SHARE = 0.7
+# Passages that share this much of their words, figures aside, say the same thing.
+_ALIKE = 0.8
+_COMPARED = 60
 # A text without page breaks is scored in stretches of about a page.
 _PAGE_CHARACTERS = 7000
 _TITLES: dict[Statement, re.Pattern[str]] = {
@@ -33,6 +36,9 @@ _TITLES: dict[Statement, re.Pattern[str]] = {
     name: re.compile(title.replace(" ", " ?"), re.IGNORECASE)
     for name, title in STATEMENT_TITLES.items()
 }
+
+# The position of a document, and that of a passage or a page in it.
+_Place = tuple[int, int]
 
 
 class TextIndex:
@@ -58,17 +64,26 @@ class TextIndex:
 
     def counts(self, phrase: str) -> dict[int, int]:
         """How often each passage has these terms in a row."""
-        rarest = min((self._holding.get(term, ()) for term in phrase.split()), key=len)
+        rarest = min((self._holding.get(term, ()) for term in phrase.split()), key=len, default=())
         spaced, texts = f" {phrase} ", self.text.terms
         return {at: count for at in rarest if (count := texts[at].count(spaced))}
+
+    def holding_all(self, things: Iterable[Sequence[str]]) -> set[int]:
+        """The passages that have some name of each thing."""
+        holding = ({at for name in names for at in self.counts(name)} for names in things)
+        return set(range(len(self.lengths))).intersection(*holding)
 
 
 @dataclass(frozen=True)
 class _Query:
     # Each is the names of one thing, with its weight.
     wanted: dict[tuple[str, ...], float]
+    # In "tariffs and gross margin", the names of the statement's line, and the word beside it.
+    lines: list[tuple[str, ...]]
+    other_words: list[tuple[str, ...]]
     statements: set[Statement]
     about_the_business: bool
+    names_a_year: bool
 
 
 def rank(
@@ -76,7 +91,7 @@ def rank(
 ) -> list[tuple[int, Passage]]:
     """The best passages, each with the position of its document, whose score `priors` scales.
 
-    Each page gives its best passage before any gives a second.
+    `indexes` are newest first. Each page gives its best passage before any gives a second.
     """
     asked = _understood(query)
     passage_scores, page_scores = _scores(indexes, asked)
@@ -91,23 +106,48 @@ def rank(
         score = (1 - _PAGE_SHARE) * passage_scores[source, at] / best + _PAGE_SHARE * page
         score *= _BOILERPLATE_SHARE if at in indexes[source].boilerplate else 1
         scores[source, at] = (score + bonuses.get((source, at), 0)) * priors[source]
+    ranked = sorted(scores, key=lambda place: (-scores[place], place))[:_COMPARED]
+    if not asked.names_a_year:
+        ranked = _with_older_copies_last(indexes, ranked)
     firsts, seconds, pages, seen = [], [], set(), set()
-    for source, at in sorted(scores, key=lambda place: (-scores[place], place)):
+    for source, at in ranked:
         index = indexes[source]
-        # A later report repeats much of an earlier one.
         if index.text.terms[at] not in seen:
             page = source, index.page_of[at]
             (seconds if page in pages else firsts).append((source, index.text.passages[at]))
             pages.add(page)
             seen.add(index.text.terms[at])
-        if len(firsts) == k:
-            break
     return [*firsts, *seconds][:k]
+
+
+def _with_older_copies_last(indexes: Sequence[TextIndex], ranked: Sequence[_Place]) -> list[_Place]:
+    """A report repeats much of the one before. The newest version takes the best one's rank."""
+    words = {
+        (source, at): set(filter(str.isalpha, indexes[source].text.terms[at].split()))
+        for source, at in ranked
+    }
+
+    def is_copy(one: _Place, other: _Place) -> bool:
+        text, other_text = indexes[one[0]].text, indexes[other[0]].text
+        # A quarter's table is no copy of a year's.
+        if one[0] == other[0] or (text.form != other_text.form and text.passages[one[1]].has_table):
+            return False
+        return len(words[one] & words[other]) >= _ALIKE * len(words[one] | words[other])
+
+    newest: list[_Place] = []
+    for place in ranked:
+        at = next((at for at, kept in enumerate(newest) if is_copy(place, kept)), None)
+        if at is None:
+            newest.append(place)
+        else:
+            newest[at] = min(newest[at], place)
+    return [*newest, *(place for place in ranked if place not in newest)]
 
 
 def _understood(query: str) -> _Query:
     query = re.sub(r"(?i)\bFY ?'?(?:20)?(\d\d)(?!\d)", r"20\1 ", query)
     query = vocabulary.ASKS_WHAT_GREW.sub(vocabulary.WHAT_GREW, query)
+    query = vocabulary.ASKS_WHAT_WAS_SAID.sub("", query)
     words = terms(query)
     subject = [word for word in words if word not in _filler()] or words
     wanted: dict[tuple[str, ...], float] = {(word,): 1.0 for word in subject}
@@ -115,15 +155,30 @@ def _understood(query: str) -> _Query:
         if set(pair) <= set(subject):
             wanted[(" ".join(pair),)] = _WORD_PAIR
     statements: set[Statement] = set()
+    lines, rest = [], query
     for concept in vocabulary.CONCEPTS:
-        if concept.asked_as.search(query):
+        if spoken := concept.asked_as.search(query):
             wanted |= {_phrases(line): _OTHER_NAME for line in concept.lines}
             statements.update(concept.statements)
+            if concept.statements:
+                lines.append((*_phrases(concept.lines[0]), " ".join(terms(spoken[0]))))
+                rest = concept.asked_as.sub(" ", rest)
     if vocabulary.ASKS_WHY.search(query):
         wanted[_phrases(vocabulary.GIVES_CAUSE)] = _CAUSE
         statements = set()
-    named: set[Statement] = {name for name, title in _TITLES.items() if title.search(query)}
-    return _Query(wanted, named or statements, bool(vocabulary.ASKS_WHAT_IT_DOES.search(query)))
+    named = statements_named(query)
+    return _Query(
+        wanted,
+        lines,
+        [] if named else [(word,) for word in terms(rest) if word.isalpha() and word in subject],
+        statements=named or statements,
+        about_the_business=bool(vocabulary.ASKS_WHAT_IT_DOES.search(query)),
+        names_a_year=bool(re.search(r"\b(?:19|20)\d\d\b", query)),
+    )
+
+
+def statements_named(words: str) -> set[Statement]:
+    return {name for name, title in _TITLES.items() if title.search(words)}
 
 
 @cache
@@ -138,13 +193,13 @@ def _phrases(names: tuple[str, ...]) -> tuple[str, ...]:
 
 def _scores(
     indexes: Sequence[TextIndex], asked: _Query
-) -> tuple[dict[tuple[int, int], float], dict[tuple[int, int], float]]:
-    """BM25 of each passage and of each page, by the position of its document and its own."""
+) -> tuple[dict[_Place, float], dict[_Place, float]]:
+    """BM25 of each passage and of each page."""
     passages = _Bm25([dict(enumerate(index.lengths)) for index in indexes])
     pages = _Bm25([index.page_lengths for index in indexes])
     for names, weight in asked.wanted.items():
-        in_passages: dict[tuple[int, int], int] = defaultdict(int)
-        in_pages: dict[tuple[int, int], int] = defaultdict(int)
+        in_passages: dict[_Place, int] = defaultdict(int)
+        in_pages: dict[_Place, int] = defaultdict(int)
         for source, index in enumerate(indexes):
             for name in names:
                 for at, count in index.counts(name).items():
@@ -157,24 +212,31 @@ def _scores(
 
 class _Bm25:
     def __init__(self, lengths: Sequence[dict[int, int]]) -> None:
-        self.scores: dict[tuple[int, int], float] = defaultdict(float)
+        self.scores: dict[_Place, float] = defaultdict(float)
         self._lengths = lengths
         self._count = sum(map(len, lengths))
         self._mean = sum(sum(each.values()) for each in lengths) / max(self._count, 1)
 
-    def add(self, counts: dict[tuple[int, int], int], weight: float) -> None:
+    def add(self, counts: dict[_Place, int], weight: float) -> None:
         rarity = weight * math.log(1 + (self._count - len(counts) + 0.5) / (len(counts) + 0.5))
         for place, count in counts.items():
             length = self._lengths[place[0]][place[1]] / self._mean
             self.scores[place] += rarity * count / (count + _K1 * (1 - _B + _B * length))
 
 
-def _bonuses(indexes: Sequence[TextIndex], asked: _Query) -> dict[tuple[int, int], float]:
-    bonuses = {}
+def _bonuses(indexes: Sequence[TextIndex], asked: _Query) -> dict[_Place, float]:
+    """Where some passage has every word asked for, a statement must have the other words too."""
+    things = [*asked.other_words, *asked.lines]
+    bonuses = {
+        (source, at): _EVERY_WORD_BONUS
+        for source, index in enumerate(indexes if asked.other_words and len(things) > 1 else ())
+        for at in index.holding_all(things) - index.boilerplate
+    }
+    needed = asked.other_words if bonuses else ()
     for source, index in enumerate(indexes):
-        for at, statement in index.statement_of.items():
-            if statement in asked.statements:
-                bonuses[source, at] = _STATEMENT_BONUS
+        for at in index.holding_all(needed) & index.statement_of.keys():
+            if index.statement_of[at] in asked.statements:
+                bonuses[source, at] = bonuses.get((source, at), 0) + _STATEMENT_BONUS
         if asked.about_the_business:
             for place, passage in enumerate(index.text.with_role("business")[:3], 1):
                 bonuses[source, passage.number - 1] = _BUSINESS_BONUS / place

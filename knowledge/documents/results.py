@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from ...core.facts import fence
 from ...core.formats.markdown import excerpt
@@ -76,7 +76,15 @@ def items_named(items: Sequence[str]) -> str:
     return ", ".join(ITEM_NAMES[item] for item in items if item in ITEM_NAMES)
 
 
-def describe(document: Document) -> dict[str, Any]:
+class Described(TypedDict):
+    id: str
+    title: str
+    form: str | None
+    published: dt.date
+    source: str
+
+
+def describe(document: Document) -> Described:
     events = items_named(document.items)
     return {
         "id": document.id,
@@ -85,6 +93,20 @@ def describe(document: Document) -> dict[str, Any]:
         "published": document.published,
         "source": origin_of(document),
     }
+
+
+class Extras(TypedDict, total=False):
+    """The keys that only some replies have."""
+
+    document: str
+    sections: list[str]
+    pointers: list[str]
+    page: int
+    pages: int
+    compared_with: list[str]
+    sentences: dict[str, int]
+    job_id: str
+    status: str
 
 
 @dataclass(frozen=True)
@@ -97,14 +119,17 @@ class Passages:
     warnings: Sequence[str] = ()
     # Still being read, so not yet searched.
     pending: Sequence[Document] = ()
-    # Further keys of the reply.
-    extras: dict[str, Any] = field(default_factory=dict)
+    extras: Extras = field(default_factory=Extras)
 
     @property
     def text(self) -> str:
         sections = self.extras.get("sections")
-        lines = [self.summary, *([f"Sections: {fence('; '.join(sections))}"] if sections else [])]
-        return "\n\n".join([*lines, *map(str, self.quotes), *[DATA_NOT_ORDERS][: len(self.quotes)]])
+        lines = [self.summary]
+        if sections:
+            lines.append(f"Sections: {fence('; '.join(sections))}")
+        if self.quotes:
+            lines += [*map(str, self.quotes), DATA_NOT_ORDERS]
+        return "\n\n".join(lines)
 
     @property
     def data(self) -> dict[str, Any]:

@@ -47,15 +47,15 @@ class Part:
 async def split_files(
     files: DocumentFiles, form: str | None, items: Sequence[str], file_encoding: str | None
 ) -> DocumentText:
-    """An exhibit is fetched if the document needs it. One that fails costs only a warning."""
+    """An exhibit is downloaded if the document needs it. One that fails costs only a warning."""
     in_thread = partial(anyio.to_thread.run_sync, abandon_on_cancel=True)
     content = await files.main()
     main, *exhibits = await in_thread(read_parts, content, file_encoding)
     text = await in_thread(split, content, form, main, exhibits)
-    if exhibits or (number := _exhibit_wanted(text, items)) is None:
+    if exhibits:
         return text
     try:
-        for label, attached in await files.exhibits(number):
+        for label, attached in await files.exhibits(_exhibit_wanted(text, items)):
             first, *_ = await in_thread(read_parts, attached, file_encoding)
             exhibits.append(replace(first, label=label))
     except DeskError as error:

@@ -32,6 +32,7 @@ _ADDED_MIGRATIONS = [
             run_id TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (run_id, id))""",
     )
 ]
+_INSERT = "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _DELETE = "DELETE FROM documents WHERE ticker = ? AND id = ?"
 _TEXT_MIGRATIONS = [
     ("CREATE TABLE texts (version TEXT PRIMARY KEY, text BLOB, error TEXT)",),
@@ -60,7 +61,7 @@ class _StoredFile:
         rows = await self.db.read("SELECT content FROM contents WHERE digest = ?", (self.version,))
         return zlib.decompress(rows[0]["content"])
 
-    async def exhibits(self, number: str) -> Sequence[tuple[str, bytes]]:
+    async def exhibits(self, number: str | None) -> Sequence[tuple[str, bytes]]:
         return []
 
 
@@ -79,23 +80,17 @@ class AddedDocuments:
             old = next(
                 (r for r in rows if (r["digest"], r["source"]) == (digest, new.source)), None
             )
-            is_new = old is None or (old["title"], old["published"]) != (
-                new.title,
-                str(new.published),
-            )
+            day = str(new.published)
+            is_new = old is None or (old["title"], old["published"]) != (new.title, day)
             name = old["id"] if old else ""
             if is_new:
                 await tx.execute(_DELETE, (new.ticker, name))
                 name = _free_id(new, {row["id"].casefold() for row in rows} - {name.casefold()})
-                items = json.dumps(items_in(new.content) if form == "8-K" else ())
+                items = json.dumps(items_in(new.content) if form in ("8-K", "8-K/A") else ())
                 await tx.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, packed))
-                await tx.execute(
-                    "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    (
-                        new.ticker, name, new.title, form, items, str(new.published),
-                        stamp(new.known_at), new.source, new.origin, digest,
-                    ),
-                )  # fmt: skip
+                known_at = stamp(new.known_at)
+                about = (new.ticker, name, new.title, form, items, day, known_at)
+                await tx.execute(_INSERT, (*about, new.source, new.origin, digest))
             if new.run_id:
                 await tx.execute(
                     "INSERT OR IGNORE INTO run_documents VALUES (?, ?)", (new.run_id, name)
@@ -116,6 +111,11 @@ class AddedDocuments:
             (ticker, as_of.live, SUPPLIED, stamp(as_of.instant), run_id),
         )
         return [self._document(row) for row in rows]
+
+    async def revision(self, ticker: str, as_of: AsOf) -> list[str]:
+        """Changes when the user adds or removes a file, so that an earlier run is not reused."""
+        known = await self.known(ticker, as_of, None)
+        return sorted(f"{each.id} {each.files.version}" for each in known if each.source == ADDED)
 
     async def remove(self, ticker: str, name: str) -> bool:
         async with self._db.write() as tx:

@@ -10,7 +10,7 @@ from .sections import Role, Section
 
 PASSAGE_CHARACTERS = 1200
 TABLE_CHARACTERS = 2400
-EDITION = 1
+EDITION = 2
 # A longer heading is a sentence, and no heading stands under it.
 _LONGEST_LABEL = 120
 

@@ -148,10 +148,11 @@ ASKS_WHAT_IT_DOES = re.compile(
     r"|what industry|line of business",
     re.IGNORECASE,
 )
+ASKS_WHAT_WAS_SAID = re.compile(r"what (?:did|does|do|has|have) (?:\w+ ){1,3}sa(?:y|id)\b", re.I)
 # These phrase a question, and say nothing of its subject.
 FILLER = (
     "answer question please explain state give response based basing using use calculate compute "
     "tell show shown information details clearly outlined provided define defined round decimal "
     "places units usd metric useful relevant meaningful like not no if many much amount roughly "
-    "company between analyst assume fy"
+    "company between analyst assume fy latest"
 )

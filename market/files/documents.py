@@ -47,7 +47,7 @@ class _File:
     async def main(self) -> bytes:
         return await anyio.to_thread.run_sync(read_document_file, self.path)
 
-    async def exhibits(self, number: str) -> Sequence[tuple[str, bytes]]:
+    async def exhibits(self, number: str | None) -> Sequence[tuple[str, bytes]]:
         """In a folder, an exhibit is a document of its own."""
         return []
 

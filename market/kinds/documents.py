@@ -1,6 +1,7 @@
 """A company's filings and other texts, newest first. Listing them reads none of their files."""
 
 import datetime as dt
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
@@ -26,9 +27,28 @@ class DocumentFiles(Protocol):
         """The file as published: HTML with its inline XBRL, a PDF or text."""
         ...
 
-    async def exhibits(self, number: str) -> Sequence[tuple[str, bytes]]:
-        """The type and content of those such as `EX-99`, which takes in `EX-99.1`."""
+    async def exhibits(self, number: str | None) -> Sequence[tuple[str, bytes]]:
+        """The type and content of those at hand, or else of those to download: `EX-99`, say."""
         ...
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """`DocumentFiles` that are at hand."""
+
+    content: bytes
+    attached: Sequence[tuple[str, bytes]] = ()
+
+    @property
+    def version(self) -> str:
+        parts = (self.content, *(exhibit for _, exhibit in self.attached))
+        return hashlib.sha256(b"".join(parts)).hexdigest()
+
+    async def main(self) -> bytes:
+        return self.content
+
+    async def exhibits(self, number: str | None) -> Sequence[tuple[str, bytes]]:
+        return self.attached
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,6 @@ class Estimate:
     period_end: dt.date
     currency: str | None
     eps: float | None
-    eps_low: float | None
-    eps_high: float | None
     analysts: int | None
     revenue: float | None
     revenue_year_before: float | None

@@ -1,7 +1,6 @@
 """Exchange rates, and the ways to derive one pair from others."""
 
 import datetime as dt
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -56,9 +55,5 @@ def chained(first: Records[Rate], second: Records[Rate]) -> Records[Rate]:
         for rate in first.items
         if (other := by_day.get(rate.date))
     ]
-    source = " and ".join(_distinct([first.source, second.source]))
-    return Records(source, items, _distinct([*first.warnings, *second.warnings]))
-
-
-def _distinct(texts: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(texts))
+    source = " and ".join(dict.fromkeys([first.source, second.source]))
+    return Records(source, items, list(dict.fromkeys([*first.warnings, *second.warnings])))

@@ -62,7 +62,7 @@ def estimates_of(firm: Firm, now: dt.datetime) -> Iterator[Estimate]:
                 "this_year" if ahead == 1 else "next_year",
                 last.period_end.replace(year=last.period_end.year + ahead),
                 "USD",
-                *(round(eps * spread, 2) for spread in (1, 0.93, 1.07)),
+                round(eps, 2),
                 analysts=9,
                 revenue=revenue,
                 revenue_year_before=revenue / growth,

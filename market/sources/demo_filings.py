@@ -1,11 +1,10 @@
 """Fictional filings for the demo's companies, written from their generated accounts."""
 
 import datetime as dt
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..kinds.documents import Document
+from ..kinds.documents import Document, InMemory
 from ..records import Item, Statement
 from .base import known_after
 
@@ -73,22 +72,6 @@ _RISKS = (
 )
 
 
-@dataclass(frozen=True)
-class _Written:
-    text: str
-    release: str = ""
-
-    @property
-    def version(self) -> str:
-        return hashlib.sha256(f"{self.text}{self.release}".encode()).hexdigest()
-
-    async def main(self) -> bytes:
-        return self.text.encode()
-
-    async def exhibits(self, number: str) -> Sequence[tuple[str, bytes]]:
-        return [("EX-99.1", self.release.encode())] if self.release else []
-
-
 def demo_filings(ticker: str, name: str, statements: Sequence[Statement]) -> Iterator[Document]:
     """`statements` are quarters, oldest first. Each filing uses only those up to its own."""
     if ticker not in _STORIES:
@@ -99,12 +82,12 @@ def demo_filings(ticker: str, name: str, statements: Sequence[Statement]) -> Ite
         story, day = _STORIES[ticker], quarter.known_at.date() - dt.timedelta(days=1)
         item = f"# Item 2.02 Results of Operations\n\nOn {day}, {name} announced its results."
         release = _release(name, story, quarter, quarters[at - 4])
-        yield _filing("8-K", day, _Written(item, release), "2.02")
+        yield _filing("8-K", day, item, ("2.02",), release)
         if quarter.period_end.month == 12 and at >= 7:
             report = _annual_report(
                 name, story, quarters[at - 3 : at + 1], quarters[at - 7 : at - 3]
             )
-            annual = _filing("10-K", day + dt.timedelta(days=14), _Written(report))
+            annual = _filing("10-K", day + dt.timedelta(days=14), report)
             yield replace(annual, xbrl=_xbrl(story, quarters[at - 7 : at + 1]))
         if quarter.period_end.month == 6:
             later = day + dt.timedelta(days=40)
@@ -112,11 +95,14 @@ def demo_filings(ticker: str, name: str, statements: Sequence[Statement]) -> Ite
                 f"# Item 1.01 Entry into a Material Definitive Agreement\n\nOn {later}, {name} "
                 f"signed an agreement that fixes its price for {story.supply} for twelve months."
             )
-            yield _filing("8-K", later, _Written(item), "1.01")
+            yield _filing("8-K", later, item, ("1.01",))
 
 
-def _filing(form: str, day: dt.date, files: _Written, *items: str) -> Document:
+def _filing(
+    form: str, day: dt.date, text: str, items: tuple[str, ...] = (), release: str = ""
+) -> Document:
     title = f"{form} (fictional)"
+    files = InMemory(text.encode(), [("EX-99.1", release.encode())] if release else [])
     return Document(f"{day}_{form}", title, form, day, known_after(day), SOURCE, files, items)
 
 

@@ -143,7 +143,9 @@ class _FilingFiles:
     async def main(self) -> bytes:
         return await self._file(self.filing.file)
 
-    async def exhibits(self, number: str) -> Sequence[tuple[str, bytes]]:
+    async def exhibits(self, number: str | None) -> Sequence[tuple[str, bytes]]:
+        if number is None:
+            return []
         path = f"{self.folder}/{self.filing.accession}-index.html"
         listed = (await self.download(path, exhibits_in, FILE_KEPT)).value
         wanted = [(kind, name) for kind, name in listed if kind.partition(".")[0] == number]

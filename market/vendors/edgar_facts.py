@@ -12,6 +12,7 @@ from fractions import Fraction
 from statistics import median_low
 from typing import Any, Literal, NamedTuple
 
+from ..kinds.documents import ANNUAL_FORMS
 from ..listings import dashed
 from ..records import PER_SHARE, Item, Origin, PublicFloat, Records, Statement, finite
 from ..sources.base import known_after
@@ -19,7 +20,6 @@ from .edgar_tags import TAGS, Reading, read_items, states_total_revenue
 
 Span = Literal["quarter", "year"]
 _FOREIGN_FORMS = ("20-F", "40-F", "6-K")
-_ANNUAL_FORMS = ("10-K", "20-F", "40-F")
 _FORMS = ("10-K", "10-Q", *_FOREIGN_FORMS)
 # The days in one to four quarters. Retailers' quarters run from 12 to 17 weeks.
 _LENGTHS = {1: range(80, 121), 2: range(160, 206), 3: range(245, 291), 4: range(350, 381)}
@@ -157,7 +157,7 @@ class _Books:
                     yield statement
 
     def _read(self, filing: _Filing) -> dict[_Period, dict[Item, float]]:
-        counts, annual = filing.tagged[None], filing.has_form(_ANNUAL_FORMS)
+        counts, annual = filing.tagged[None], filing.has_form(ANNUAL_FORMS)
         amounts = filing.tagged[self._currency]
         readings = {
             period: read_items(

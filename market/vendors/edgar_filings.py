@@ -55,7 +55,9 @@ def read_submissions(body: str) -> Submissions:
     return Submissions(
         [_filing(row) for row in rows if _is_wanted(row)],
         [
-            OlderPage(page["name"], _day(page["filingFrom"]), _day(page["filingTo"]))
+            OlderPage(
+                page["name"], *map(dt.date.fromisoformat, (page["filingFrom"], page["filingTo"]))
+            )
             for page in older
             if re.fullmatch(_FILE_NAME, page["name"])
         ],
@@ -92,7 +94,7 @@ def _is_wanted(row: dict[str, Any]) -> bool:
 
 
 def _filing(row: dict[str, Any]) -> Filing:
-    filed = _day(row["filingDate"])
+    filed = dt.date.fromisoformat(row["filingDate"])
     return Filing(
         filed,
         _known_at(filed, row["acceptanceDateTime"]),
@@ -114,7 +116,3 @@ def _known_at(filed: dt.date, accepted: str | None) -> dt.datetime:
     if stamp is None or stamp.time() in (dt.time(0), dt.time(4), dt.time(5)):
         stamp = dt.datetime.combine(filed, _CLOSES, _NEW_YORK)
     return max(stamp, dt.datetime.combine(filed, _OPENS, _NEW_YORK)).astimezone(dt.UTC)
-
-
-def _day(text: str) -> dt.date:
-    return dt.date.fromisoformat(text)

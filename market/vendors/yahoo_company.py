@@ -16,9 +16,10 @@ from ..records import (
     Item,
     RatingChange,
     Statement,
+    finite,
 )
 from ..sources.base import known_after
-from .yahoo_profile import PROFILE_MODULES, read_estimates, read_profile
+from .yahoo_profile import PROFILE_MODULES, read_estimates, read_profile, unwrapped
 
 _FIELDS: dict[str, Item] = {
     "TotalRevenue": "revenue",
@@ -87,7 +88,7 @@ def read_statements(body: str, lag: dt.timedelta) -> list[Statement]:
     points = {name: series[name] for series in reply for name in series.keys() & SERIES.keys()}
     for name, (months, item) in SERIES.items():
         for point in filter(None, points.get(name) or ()):
-            value = _raw(point.get("reportedValue") or point.get("restatedValue"))
+            value = unwrapped(point.get("reportedValue") or point.get("restatedValue"))
             # A half-year's flows would pass for a quarter's.
             if value is None or point.get("periodType", months) != months:
                 continue
@@ -95,7 +96,7 @@ def read_statements(body: str, lag: dt.timedelta) -> list[Statement]:
             currency = None if item == "diluted_shares" else point.get("currencyCode") or None
             if currency is None or currencies.setdefault(period, currency) == currency:
                 signed = -value if item in _PAID_OUT else value
-                periods[period].setdefault(item, float(signed))
+                periods[period].setdefault(item, finite(signed))
     return [
         Statement(
             end,
@@ -188,7 +189,8 @@ def _earnings(modules: dict[str, Any]) -> list[Earnings]:
     calendar = modules["calendarEvents"].get("earnings") or {}
     due, calls = (
         sorted(
-            dt.datetime.fromtimestamp(_raw(stamp), zone).date() for stamp in calendar.get(key, ())
+            dt.datetime.fromtimestamp(unwrapped(stamp), zone).date()
+            for stamp in calendar.get(key, ())
         )
         for key in ("earningsDate", "earningsCallDate")
     )
@@ -196,7 +198,10 @@ def _earnings(modules: dict[str, Any]) -> list[Earnings]:
     estimated = bool(calendar.get("isEarningsDateEstimate")) or len(due) > 1
     reports = {day: Earnings(day, None, estimated) for day in due}
     for quarter in modules["earningsHistory"].get("history", ()):
-        end, surprise = _instant(_raw(quarter.get("quarter"))), _raw(quarter.get("surprisePercent"))
+        end, surprise = (
+            _instant(unwrapped(quarter.get("quarter"))),
+            unwrapped(quarter.get("surprisePercent")),
+        )
         if calls and end and surprise is not None and 0 < (calls[0] - end.date()).days < 80:
             reports[calls[0]] = Earnings(calls[0], None, surprise=surprise)
     return list(reports.values())
@@ -206,9 +211,9 @@ def _insider_trades(rows: Any) -> list[InsiderTrade]:
     trades = []
     for row in rows:
         side = _SIDES.get((row.get("transactionText") or "").partition(" ")[0])
-        if side and (when := _instant(_raw(row.get("startDate")))):
+        if side and (when := _instant(unwrapped(row.get("startDate")))):
             known_at = known_after(when.date() + INSIDER_LAG)
-            trades.append(InsiderTrade(when.date(), side, _raw(row.get("value")), known_at))
+            trades.append(InsiderTrade(when.date(), side, unwrapped(row.get("value")), known_at))
     return trades
 
 
@@ -224,7 +229,7 @@ def _rating_changes(rows: Any) -> list[RatingChange]:
 
 
 def _consensus(modules: dict[str, Any]) -> list[BrokerConsensus]:
-    target = _raw(modules["financialData"].get("targetMeanPrice"))
+    target = unwrapped(modules["financialData"].get("targetMeanPrice"))
     return [
         BrokerConsensus(
             row["strongBuy"] + row["buy"], row["hold"], row["sell"] + row["strongSell"], target
@@ -232,11 +237,6 @@ def _consensus(modules: dict[str, Any]) -> list[BrokerConsensus]:
         for row in modules["recommendationTrend"].get("trend", ())
         if row["period"] == "0m"
     ]
-
-
-def _raw(value: Any) -> Any:
-    """Some modules wrap their numbers even when asked not to."""
-    return value.get("raw") if isinstance(value, dict) else value
 
 
 def _instant(stamp: float | None) -> dt.datetime | None:

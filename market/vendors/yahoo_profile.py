@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -48,7 +49,6 @@ def read_estimates(modules: Mapping[str, Any]) -> list[Estimate]:
             row.get(part) or {}
             for part in ("earningsEstimate", "revenueEstimate", "epsTrend", "epsRevisions")
         )
-        analysts = _number(eps, "numberOfAnalysts")
         if row.get("period") not in _PERIODS or not row.get("endDate"):
             continue
         # Zero stands for an estimate that nobody has made.
@@ -56,8 +56,8 @@ def read_estimates(modules: Mapping[str, Any]) -> list[Estimate]:
             _PERIODS[row["period"]],
             dt.date.fromisoformat(row["endDate"]),
             eps.get("earningsCurrency") or modules["financialData"].get("financialCurrency"),
-            *(_number(eps, key) or None for key in ("avg", "low", "high")),
-            analysts=analysts,
+            eps=_number(eps, "avg") or None,
+            analysts=_number(eps, "numberOfAnalysts"),
             revenue=_number(revenue, "avg") or None,
             revenue_year_before=_number(revenue, "yearAgoRevenue") or None,
             eps_30_days_ago=_number(trend, "30daysAgo") or None,
@@ -81,10 +81,14 @@ def read_industry(body: str) -> list[str]:
     return [row["symbol"] for row in rows if _SYMBOL.fullmatch(row.get("symbol") or "")]
 
 
+def unwrapped(value: Any) -> Any:
+    """Some modules wrap their numbers even when asked not to."""
+    return value.get("raw") if isinstance(value, dict) else value
+
+
 def _number(part: Mapping[str, Any], key: str) -> Any:
-    value = part.get(key)
-    value = value.get("raw") if isinstance(value, dict) else value
-    return value if isinstance(value, int | float) else None
+    value = unwrapped(part.get(key))
+    return value if isinstance(value, int | float) and math.isfinite(value) else None
 
 
 def _words(text: str | None) -> str | None:

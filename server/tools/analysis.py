@@ -152,11 +152,7 @@ async def get_run(services: Services, run_id: str, wait_seconds: WaitSeconds = 0
 async def get_report(services: Services, run_id: str, page: PageNumber = 1) -> Reply:
     """The full report: every stage, claim, fact and source."""
     report = full_report(await services.get(RunStore).load(run_id))
-    shown = choose_page(
-        pages_of(report, PAGE_BYTES),
-        page,
-        lambda pages: f"The report has {pages} page(s). Ask for one of those.",
-    )
+    shown = choose_page(pages_of(report, PAGE_BYTES), page)
     footer = f"\n\n{shown}." if shown.pages > 1 else ""
     data = {"run_id": run_id, **shown.position(), "report": shown.content}
     return Reply(shown.content + footer, data)

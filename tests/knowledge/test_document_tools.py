@@ -8,6 +8,7 @@ from tickerdesk.agents.engine.store import RunStore
 from tickerdesk.cli.main import run as command
 from tickerdesk.core.background import QueueFull, Workload
 from tickerdesk.knowledge.documents import splitting
+from tickerdesk.knowledge.documents.adding import add_file
 from tickerdesk.market.files import documents as folder_documents
 from tickerdesk.server.tools.research import documents as tools
 
@@ -58,10 +59,17 @@ async def test_todays_run_sees_a_document_that_was_saved_today(tmp_path):
 
 
 async def test_a_new_document_makes_a_new_run(tmp_path):
-    async with desk(tmp_path) as client:
-        first = await call(client, "analyze_stock", **ACME)
-        data_folder(tmp_path, {"2025-04-01_Release.txt": NEW_RISK})
-        assert (await call(client, "analyze_stock", **ACME))["run_id"] != first["run_id"]
+    async def run_id():
+        async with desk(tmp_path, {}) as client:
+            return (await call(client, "analyze_stock", **ACME))["run_id"]
+
+    first = await run_id()
+    folder = data_folder(tmp_path, {"2025-04-01_Release.txt": NEW_RISK})
+    second = await run_id()
+    async with open_services(tmp_path / "home") as services:
+        await add_file(services, "ACME", folder / "ACME.documents/2025-04-01_Release.txt")
+    third = await run_id()
+    assert len({first, second, third}) == 3 and await run_id() == third
 
 
 async def test_changes_skip_an_amendment_which_hides_nothing(tmp_path):
@@ -90,6 +98,22 @@ async def test_a_pointer_says_so_until_its_exhibit_is_there(tmp_path):
     assert "2025-03-03_EX-13.html" in before["warnings"][0] and before["pointers"]
     assert prose in texts(after) and not after["warnings"]
     assert after["passages"][-1]["exhibit"] == "EX-13"
+
+
+async def test_an_exhibit_that_was_saved_apart_is_searched_with_any_filing(tmp_path):
+    event = page("*Item 5.02 Departure of Officers", "Our chief executive has resigned.")
+    files = {"2025-04-02_8-K.html": event, "2025-04-02_EX-99.1.html": page(NEW_RISK)}
+    async with desk(tmp_path, files) as client:
+        assert NEW_RISK in texts(await call(client, "document_search", **ACME, query="tariff"))
+
+
+async def test_a_statement_is_a_section_and_a_10q_will_do(tmp_path):
+    rows = "".join(f"<tr><td>Cash</td><td>1,20{n}</td><td>1,10{n}</td></tr>" for n in range(3))
+    report = page("*Consolidated Statements of Cash Flows", f"<table>{rows}</table>")
+    async with desk(tmp_path, {"2025-04-02_10-Q.html": report}) as client:
+        for document in (None, "10Q", "quarterly report"):
+            asked = {"document": document, "section": "cash flow statement"}
+            assert "1,202" in texts(await call(client, "document_read", **ACME, **asked))
 
 
 async def test_briefs_quote_the_filings_and_a_search_joins_the_run(tmp_path):

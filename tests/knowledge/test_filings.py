@@ -97,6 +97,14 @@ def test_search_knows_a_traders_words(filing, query, words):
     assert words in best.text
 
 
+def test_hits_with_every_word_lead_and_last_years_copies_do_not(filing):
+    indexes = [TextIndex(filing(APPLE)), TextIndex(filing(APPLE_BEFORE))]
+    hits = rank(indexes, [1, 1], "What did management say about tariffs and gross margin?", 3)
+    assert all("tariff" in hit.text.lower() and "gross margin" in hit.text for _, hit in hits)
+    hits = rank(indexes, [1, 1], "gross margin", 5)
+    assert [source for source, hit in hits if "STATEMENTS OF OPERATIONS" in hit.text] == [0]
+
+
 def test_the_highlights_of_a_report(filing):
     text = filing(APPLE)
     found = results(text, text.with_role("discussion"))

@@ -43,7 +43,7 @@ async def test_a_client_reads_a_pdf_and_saves_a_checked_draft(tmp_path):
     async with connect(tmp_path, knowledge_base_builtin=False) as client:
         assert (await call(client, "wiki_ingest"))["files"][0]["status"] == "new"
         assert "4.8%" in (await call(client, "wiki_ingest", file="carry.pdf"))["content"]
-        assert "1 page" in await refusal(client, "wiki_ingest", file="carry.pdf", page=2)
+        assert "from 1 to 1" in await refusal(client, "wiki_ingest", file="carry.pdf", page=2)
         saved = await call(client, "wiki_save", markdown=markdown, file="carry.pdf")
         assert saved["flagged"] == ["33%"]
         [hit] = (await call(client, "wiki_search", query="carry lost"))["results"]

@@ -136,16 +136,16 @@ def _events(opened: Opened, has_results: bool) -> list[Excerpt]:
     """Each item of an 8-K that tells of something, or the opening of another short text."""
     events, text = [], opened.text
     attached = [passage for passage in text.passages if passage.exhibit]
-    items = False
+    has_items = False
     for name, passages in groupby(text.passages, lambda passage: passage.section):
         if item := re.match(r"Item (\d\.\d\d)", name):
-            items, picks = True, opening(list(passages))
+            has_items, picks = True, opening(list(passages))
             # An item may only say that a release is attached.
             if attached and (not picks or "press release" in picks[0].text.lower()):
                 picks = [] if has_results else opening(attached) or picks
             if picks and (item[1] not in _QUIET_ITEMS or (item[1] == "2.02" and not has_results)):
                 events.append(Excerpt(opened.document, picks, ITEM_NAMES.get(item[1], "")))
-    if items or has_results or text.roles or opened.form in (*ANNUAL_FORMS, "10-Q"):
+    if has_items or has_results or text.roles or opened.form in (*ANNUAL_FORMS, "10-Q"):
         return list({event.picks[0].text: event for event in events}.values())
     picks = opening(attached or text.passages)
     return [Excerpt(opened.document, picks)] if picks else []

@@ -118,9 +118,7 @@ async def memory_track_record(
         pages_of_items(result.record.overdue_reasons, GROUPS_PER_PAGE),
         fillvalue=[],
     )
-    shown = choose_page(
-        both_lists, page, lambda pages: f"There is no page {page}. Give a page from 1 to {pages}."
-    )
+    shown = choose_page(both_lists, page)
     groups, overdue_reasons = shown.content
     record = replace(result.record, groups=groups, overdue_reasons=overdue_reasons)
     notices = (

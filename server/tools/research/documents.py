@@ -11,7 +11,7 @@ from ....agents.engine.joining import Joined
 from ....core.background import QueueFull
 from ....core.services import Services
 from ....knowledge.documents.queries import list_documents, read_document, search_documents
-from ....knowledge.documents.results import Passages
+from ....knowledge.documents.results import Extras, Passages
 from ....market.kinds.documents import Document
 from ....market.view import MarketView
 from ...clock import market_view
@@ -98,7 +98,7 @@ async def _with_job(
     except QueueFull:
         return replace(found, warnings=[*found.warnings, f"{lead} Repeat this call later."])
     warning = f'{lead} Wait with get_job("{job.job_id}", wait_seconds=45), then repeat this call.'
-    extras = found.extras | {"job_id": job.job_id, "status": "running"}
+    extras = found.extras | Extras(job_id=job.job_id, status="running")
     return replace(found, warnings=[*found.warnings, warning], extras=extras)
 
 
