@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from ..core.facts import fence
 from ..core.formats.markdown import excerpt, inert
-from .call_store import MANAGER
 from .decisions import DecisionStore
 from .notes import NoteStore
-from .records import RULES_PREFIX, StoredCall
+from .records import MANAGER, RULES_PREFIX, StoredCall
 
 MAX_CARD = 2_000
 RATINGS = 5

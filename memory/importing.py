@@ -15,8 +15,8 @@ from ..core.formats.tables.files import content_of
 from ..core.settings import Settings
 from ..core.storage.foreign import is_database, kind_of_database, tables_of, untouched
 from . import legacy
-from .call_store import MANAGER
 from .files import Store, path_of
+from .records import MANAGER
 
 # TradingAgents settles a call after five sessions.
 LOG_HORIZON = 5

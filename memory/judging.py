@@ -1,20 +1,18 @@
 """From a set of calls to its record and its verdict. This module loads NumPy."""
 
-import datetime as dt
 import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 
-from ..core.ratings import ACTION_OF, Action, hold_band, is_right
+from ..core.ratings import ACTION_OF, hold_band
 from . import luck, scorecard
-from .luck import GrowingSample, RunningMean, Values
-from .records import DIRECTION, rating_of
+from .call_table import Calls, Flags, Places, numbered
+from .luck import GrowingSample, Numbers, RunningMean, Values
+from .records import rating_of
 from .sampling import MIN_PERIODS, independent_calls, wilson_interval
-from .scorecard import CallRow, Record
+from .scorecard import Record
 
 _EXITS = ("target", "stop", "neither", "unknown", "unfilled")
 # A base rate that is taken from fewer calls is mostly their own outcomes.
@@ -25,20 +23,20 @@ _STEADY = 0.2
 _ROUNDING = 1e-9
 
 
-def record_of(calls: Sequence[CallRow], rivals: int = 1) -> Record | None:
+def record_of(calls: Calls, rivals: int = 1) -> Record | None:
     """`rivals` is the number of records that are judged side by side, this one included."""
     if not calls:
         return None
-    counts, mix = Counter(call.status for call in calls), dict.fromkeys(map(str, ACTION_OF), 0)
-    for signal, count in Counter(call.signal for call in calls).items():
+    counts, mix = Counter(calls.status.tolist()), dict.fromkeys(map(str, ACTION_OF), 0)
+    for signal, count in Counter(calls.signal.tolist()).items():
         mix[str(rating_of(signal))] += count
     record = Record(0, counts["pending"], counts["overdue"], 0, 0, scorecard.TOO_FEW, mix)
-    ended = [call for call in calls if call.status in ("scored", "unfilled")]
-    record = replace(record, swing=_swing(ended))
-    if scored := [call for call in ended if call.status == "scored"]:
-        error = luck.ERROR / rivals
-        record = _with_returns(_with_hits(record, scored), scored, error)
-        record = _with_verdict(record, [call for call in scored if call.start < call.end], error)
+    is_scored = calls.status == "scored"
+    record = replace(record, swing=_swing(calls, is_scored | (calls.status == "unfilled")))
+    if scored := calls.where(is_scored):
+        error, kinds, dated = luck.ERROR / rivals, _kinds(scored), scored.start < scored.end
+        record = _with_returns(_with_hits(record, scored, kinds), scored, error)
+        record = _with_verdict(record, scored.where(dated), kinds[dated], error)
     if record.overdue > scorecard.MAX_UNSCORED * (record.scored + record.overdue):
         return replace(record, verdict=scorecard.WITHHELD)
     return record
@@ -48,7 +46,7 @@ def edge_over_luck(
     sample: GrowingSample,
     sides: Values,
     changes: Values,
-    kinds: Sequence[Hashable],
+    kinds: Numbers,
     error: float = luck.ERROR,
 ) -> tuple[RunningMean, Values] | None:
     """The hit rate over luck's, and its verdict: 1 for better, -1 for worse, else 0.
@@ -65,42 +63,48 @@ def edge_over_luck(
     return edge, better * 1.0 - worse
 
 
-def _hits_over_luck(sides: Values, changes: Values, kinds: Sequence[Hashable]) -> Values:
+def _hits_over_luck(sides: Values, changes: Values, kinds: Numbers) -> Values:
     return luck.beyond_luck(sides, np.sign(changes), kinds) / 2
 
 
-def _kinds(calls: Sequence[CallRow]) -> list[Hashable]:
+def _kinds(calls: Calls) -> Places:
     """Prices rise more often in some markets and over longer horizons, which is no skill."""
-    steady = _steady_tickers(calls)
-    return [
-        (call.benchmark, luck.horizon_class(call.horizon), call.ticker in steady) for call in calls
-    ]
+    parts = (numbered(calls.benchmark), luck.horizon_classes(calls.horizon), _is_steady(calls))
+    return np.ravel_multi_index(parts, [part.max() + 1 for part in parts])
 
 
-def _steady_tickers(calls: Sequence[CallRow]) -> set[str]:
-    """Such as a fund of Treasury bills, on which a Buy is nearly always right."""
-    moves: dict[str, list[float]] = defaultdict(list)
-    for call in calls:
-        # Calls from another system can have a horizon of 0, and so no band.
-        if call.horizon > 0:
-            moves[call.ticker].append(call.change / hold_band(call.horizon))
-    return {ticker for ticker, own in moves.items() if len(own) > 2 and np.std(own) < _STEADY}
+def _is_steady(calls: Calls) -> Flags:
+    """Whether its ticker is like a fund of Treasury bills, where a Buy is nearly always right."""
+    # Calls from another system can have a horizon of 0, and so no band.
+    tickers, has_band = numbered(calls.ticker), calls.horizon > 0
+    moves = np.divide(calls.change, _bands(calls), out=np.zeros(len(calls)), where=has_band)
+    count, total, squares = (np.bincount(tickers, each) for each in (has_band, moves, moves**2))
+    variance = (squares * count - total**2) / np.maximum(count, 1) ** 2
+    return ((count > 2) & (variance < _STEADY**2))[tickers]
 
 
-def _sample(calls: Sequence[CallRow]) -> GrowingSample:
-    return GrowingSample([(c.start, c.end) for c in calls], [c.horizon for c in calls])
+def _bands(calls: Calls) -> Values:
+    horizons, inverse = np.unique(calls.horizon, return_inverse=True)
+    return np.array([hold_band(horizon) for horizon in horizons.tolist()])[inverse]
 
 
-def _with_hits(record: Record, scored: Sequence[CallRow]) -> Record:
-    actions: list[Action] = sorted({call.action for call in scored})
-    would_be_right = np.array(
-        [[is_right(action, c.change, c.horizon) for c in scored] for action in actions], float
-    )
-    taken = [actions.index(call.action) for call in scored], np.arange(len(scored))
+def _sample(calls: Calls) -> GrowingSample:
+    return GrowingSample(np.column_stack((calls.start, calls.end)), calls.horizon)
+
+
+def _independent(calls: Calls) -> float:
+    columns = (calls.ticker, calls.start, calls.end)
+    return independent_calls(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def _with_hits(record: Record, scored: Calls, kinds: Places) -> Record:
+    # `is_right`, for a sale, a Hold and a buy on each call.
+    change = scored.change
+    would_be_right = np.array([change < 0, abs(change) <= _bands(scored), change > 0], float)
+    taken = scored.side.astype(int) + 1, np.arange(len(scored))
     right = would_be_right[taken]
-    base_rates = luck.group_means(would_be_right, _kinds(scored))[taken]
-    independent = independent_calls((call.ticker, call.start, call.end) for call in scored)
-    flags = Counter(call.flag for call in scored)
+    base_rates = luck.group_means(would_be_right, kinds)[taken]
+    independent, flags = _independent(scored), Counter(scored.flag.tolist())
     record = replace(
         record,
         scored=len(scored),
@@ -108,13 +112,13 @@ def _with_hits(record: Record, scored: Sequence[CallRow]) -> Record:
         independent=round(independent, 1),
         hit_rate=float(right.mean()),
         interval=wilson_interval(float(right.mean()), independent),
-        always_buy_hit_rate=fmean(call.change > 0 for call in scored),
+        always_buy_hit_rate=float((change > 0).mean()),
         luck_hit_rate=float(base_rates.mean()),
         delisted=flags["delisted"],
         halted=flags["halted"],
-        rescored=sum(call.rescored for call in scored),
+        rescored=int(scored.rescored.sum()),
     )
-    stated = np.array([call.confidence for call in scored], float)
+    stated = scored.confidence
     # An imported confidence can be any number.
     if not (usable := (stated >= 0) & (stated <= 1)).any():
         return record
@@ -123,39 +127,33 @@ def _with_hits(record: Record, scored: Sequence[CallRow]) -> Record:
         record,
         brier=float(((stated - right)[usable] ** 2).mean()),
         luck_brier=float(((base_rates - right)[usable] ** 2).mean()) if enough else None,
-        calibration=_calibration(stated[usable].tolist(), right[usable].tolist()),
+        calibration=_calibration(stated[usable], right[usable]),
     )
 
 
-def _with_returns(record: Record, scored: Sequence[CallRow], error: float) -> Record:
-    sided = [call for call in scored if DIRECTION[call.action]]
-    excesses = [
-        (call, DIRECTION[call.action] * (call.change - call.benchmark_change))
-        for call in sided
-        if call.benchmark_change is not None
-    ]
-    dated = [(call, excess) for call, excess in excesses if call.start < call.end]
-    running = _sample([call for call, _ in dated]).mean(np.array([e for _, e in dated]), error)
+def _with_returns(record: Record, scored: Calls, error: float) -> Record:
+    sided, excess = scored.side != 0, scored.side * (scored.change - scored.benchmark_change)
+    benchmarked = sided & ~np.isnan(excess)
+    dated = benchmarked & (scored.start < scored.end)
+    running = _sample(scored.where(dated)).mean(excess[dated], error)
     # An interval for only some of the calls would not be that of the mean beside it.
-    covers_all = running is not None and running.calls == len(excesses)
+    covers_all = running is not None and running.calls == benchmarked.sum()
     return replace(
         record,
-        mean_return=_mean([DIRECTION[call.action] * call.change for call in sided]),
-        return_over_benchmark=_mean([excess for _, excess in excesses]),
+        mean_return=_mean((scored.side * scored.change)[sided]),
+        return_over_benchmark=_mean(excess[benchmarked]),
         return_over_benchmark_interval=running.interval if running and covers_all else None,
-        benchmarked=len(excesses),
+        benchmarked=int(benchmarked.sum()),
     )
 
 
-def _with_verdict(record: Record, calls: Sequence[CallRow], error: float) -> Record:
+def _with_verdict(record: Record, calls: Calls, kinds: Places, error: float) -> Record:
     if not calls:
         return record
-    sample, kinds = _sample(calls), _kinds(calls)
-    sides = np.array([DIRECTION[call.action] for call in calls], float)
-    changes = np.array([call.change for call in calls])
-    years = _years_to_detect(calls, sample, _hits_over_luck(sides, changes, kinds))
+    sample = _sample(calls)
+    years = _years_to_detect(calls, sample, _hits_over_luck(calls.side, calls.change, kinds))
     record = replace(record, periods=sample.periods, years_to_detect=years)
-    if (found := edge_over_luck(sample, sides, changes, kinds, error)) is None:
+    if (found := edge_over_luck(sample, calls.side, calls.change, kinds, error)) is None:
         return record
     edge, verdict = found
     return replace(
@@ -167,41 +165,37 @@ def _with_verdict(record: Record, calls: Sequence[CallRow], error: float) -> Rec
     )
 
 
-def _years_to_detect(calls: Sequence[CallRow], sample: GrowingSample, edges: Values) -> float:
+def _years_to_detect(calls: Calls, sample: GrowingSample, edges: Values) -> float:
     """By the class of horizon that has the most periods, and so gives the first verdict."""
     members, periods = max(sample.classes, key=lambda each: each[1].count)
-    own = [calls[index] for index in members]
     error = float(periods.standard_error(edges[members])) if periods.count >= MIN_PERIODS else 0
     if error < _ROUNDING:
         # There is no spread to go by, so a coin's is assumed.
-        error = 0.5 / math.sqrt(independent_calls((c.ticker, c.start, c.end) for c in own))
+        error = 0.5 / math.sqrt(_independent(calls.where(members)))
     deviation = error * math.sqrt(periods.count)
     needed = luck.periods_to_detect(scorecard.REAL_EDGE, deviation, scorecard.POWER)
-    first, last = min(call.start for call in own), max(call.end for call in own)
-    days = (dt.date.fromisoformat(last) - dt.date.fromisoformat(first)).days
-    return math.ceil(needed * days / periods.count / 36.525) / 10
+    days = calls.end[members].max() - calls.start[members].min()
+    return math.ceil(10 * needed * days / periods.count / 365.25) / 10
 
 
-def _calibration(stated: list[float], right: list[float]) -> list[dict[str, int | float]]:
-    tenths: dict[int, list[tuple[float, float]]] = defaultdict(list)
-    for chance, hit in zip(stated, right, strict=True):
-        tenths[min(int(chance * 10 + 1e-9), 9)].append((chance, hit))
+def _calibration(stated: Values, right: Values) -> list[dict[str, int | float]]:
+    tenths = np.minimum(stated * 10 + _ROUNDING, 9).astype(int)
     return [
         {
-            "n": len(pairs),
-            "confidence": round(fmean(chance for chance, _ in pairs), 4),
-            "hit_rate": round(fmean(hit for _, hit in pairs), 4),
+            "n": int(band.sum()),
+            "confidence": round(float(stated[band].mean()), 4),
+            "hit_rate": round(float(right[band].mean()), 4),
         }
-        for _, pairs in sorted(tenths.items())
+        for band in (tenths == tenth for tenth in np.unique(tenths))
     ]
 
 
-def _swing(ended: Sequence[CallRow]) -> dict[str, int | float | None] | None:
-    if not (exits := Counter(call.first_hit for call in ended if call.first_hit)):
+def _swing(calls: Calls, ended: Flags) -> dict[str, int | float | None] | None:
+    if not (exits := Counter(filter(None, calls.first_hit[ended].tolist()))):
         return None
-    returns = [call.trade_return for call in ended if call.trade_return is not None]
+    returns = calls.trade_return[ended & ~np.isnan(calls.trade_return)]
     return {**{name: exits[name] for name in _EXITS}, "mean_trade_return": _mean(returns)}
 
 
-def _mean(values: list[float]) -> float | None:
-    return fmean(values) if values else None
+def _mean(values: Values) -> float | None:
+    return float(values.mean()) if len(values) else None

@@ -5,12 +5,9 @@ last axis, so a simulation can judge many records at once. This module loads Num
 """
 
 import math
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +15,9 @@ from numpy.typing import NDArray
 from .sampling import MIN_PERIODS
 
 Values = NDArray[np.float64]
-# A call's first and last close, as anything that sorts by time.
-Span = tuple[Any, Any]
+Numbers = Sequence[int] | NDArray[np.intp] | Values
+# Each call's first and last close, as numbers that grow with time.
+Spans = Sequence[tuple[int, int]] | Values
 
 # The chance that luck ever crosses one given bound of an interval.
 ERROR = 0.05
@@ -32,17 +30,19 @@ _HORIZON_CLASSES = (4, 21, 90)
 class Periods:
     """Stretches of time, each as long as its calls, so that only neighbours share a session."""
 
-    def __init__(self, spans: Sequence[Span]) -> None:
-        number_of: dict[Span, int] = {}
+    def __init__(self, spans: Spans) -> None:
+        # As complex numbers they sort by start and then by end, far faster than as rows.
+        distinct, inverse = np.unique(np.asarray(spans) @ [1, 1j], return_inverse=True)
+        number_of: list[int] = []
         overlaps_previous: list[bool] = []
-        closes = reach = min(spans)[0]
-        for start, end in sorted(set(spans)):
+        closes = reach = distinct[0].real
+        for start, end in zip(distinct.real.tolist(), distinct.imag.tolist(), strict=True):
             if start >= closes:
                 overlaps_previous.append(start < reach)
                 closes = max(end, reach)
             reach = max(end, reach)
-            number_of[start, end] = len(overlaps_previous) - 1
-        numbers = np.array([number_of[span] for span in spans])
+            number_of.append(len(overlaps_previous) - 1)
+        numbers = np.array(number_of)[inverse]
         self.count = len(overlaps_previous)
         self._order = np.argsort(numbers, kind="stable")
         self._sizes = np.bincount(numbers)
@@ -79,10 +79,10 @@ class RunningMean:
 class GrowingSample:
     """Calls of any horizons, in a record that is looked at again and again as it grows."""
 
-    def __init__(self, spans: Sequence[Span], horizons: Sequence[int]) -> None:
+    def __init__(self, spans: Spans, horizons: Numbers) -> None:
         self.classes = [
-            (members, Periods([spans[index] for index in members]))
-            for members in _groups([horizon_class(horizon) for horizon in horizons])
+            (members, Periods(np.asarray(spans, float)[members]))
+            for members in _groups(horizon_classes(horizons))
         ]
         self.periods = max((periods.count for _, periods in self.classes), default=0)
 
@@ -100,11 +100,11 @@ class GrowingSample:
         return RunningMean(np.sum(totals, axis=0) / calls, np.sum(margins, axis=0) / calls, calls)
 
 
-def horizon_class(horizon: int) -> int:
-    return bisect_left(_HORIZON_CLASSES, horizon)
+def horizon_classes(horizons: Numbers) -> NDArray[np.intp]:
+    return np.searchsorted(_HORIZON_CLASSES, horizons)
 
 
-def group_means(values: Values, kinds: Sequence[Hashable]) -> Values:
+def group_means(values: Values, kinds: Numbers) -> Values:
     """For each call, the mean over the calls of its kind."""
     means = np.empty(values.shape)
     for members in _groups(kinds):
@@ -112,7 +112,7 @@ def group_means(values: Values, kinds: Sequence[Hashable]) -> Values:
     return means
 
 
-def beyond_luck(choices: Values, results: Values, kinds: Sequence[Hashable]) -> Values:
+def beyond_luck(choices: Values, results: Values, kinds: Numbers) -> Values:
     """Each call's share of what the choices earned over the same choices dealt out at random.
 
     They are dealt among the calls of one kind. A choice that never varies earns exactly nothing.
@@ -139,11 +139,8 @@ def periods_to_detect(edge: float, deviation: float, power: float) -> int:
     return periods
 
 
-def _groups(kinds: Sequence[Hashable]) -> list[list[int]]:
-    members: dict[Hashable, list[int]] = defaultdict(list)
-    for index, kind in enumerate(kinds):
-        members[kind].append(index)
-    return list(members.values())
+def _groups(kinds: Numbers) -> list[NDArray[np.intp]]:
+    return [np.flatnonzero(np.equal(kinds, kind)) for kind in np.unique(kinds)]
 
 
 def _student_975(freedom: int) -> float:

@@ -3,9 +3,8 @@
 import datetime as dt
 
 from ..core.services import Services
-from .call_store import MANAGER
 from .files import Store
-from .records import agent_name
+from .records import MANAGER, agent_name
 
 
 async def tickers_with_open_calls(

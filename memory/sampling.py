@@ -1,8 +1,12 @@
 """Effective sample sizes and intervals: calls that overlap in time are not independent."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable
+from operator import itemgetter
+from typing import TypeVar
+
+# ISO text, or a number of days.
+Day = TypeVar("Day", str, float)
 
 # Assumed between the hits of simultaneous calls on different tickers. It is what a correlation
 # of about 0.4 between two stocks' returns gives their signs: 2 / pi * asin(0.4).
@@ -12,30 +16,18 @@ MIN_PERIODS = 12
 _Z_95 = 1.959964
 
 
-def independent_calls(windows: Iterable[tuple[str, str, str]]) -> float:
+def independent_calls(windows: Iterable[tuple[str, Day, Day]]) -> float:
     """The effective size of a sample of (ticker, start date, end date)."""
-    # Of the windows that end on one day, only the shortest matters.
-    by_ticker: dict[str, dict[str, str]] = defaultdict(dict)
-    overall: dict[str, str] = {}
-    for ticker, start, end in windows:
-        own = by_ticker[ticker]
-        if end not in own or start > own[end]:
-            own[end] = start
-            if start >= overall.get(end, ""):
-                overall[end] = start
-    if not overall:
-        return 0
-    separate, periods = sum(map(_without_overlap, by_ticker.values())), _without_overlap(overall)
-    return separate / (1 + (separate / periods - 1) * CROSS_CORRELATION)
-
-
-def _without_overlap(start_of: dict[str, str]) -> int:
-    """The most windows, given as the start for each end, that share no session's return."""
-    count, free_from = 0, ""
-    for end in sorted(start_of):
-        if start_of[end] >= free_from:
-            count, free_from = count + 1, end
-    return count
+    # Taking the earliest ends first gives the most windows that share no session's return.
+    separate = periods = 0
+    free_from: dict[str | None, Day] = {}
+    for ticker, start, end in sorted(windows, key=itemgetter(2)):
+        if ticker not in free_from or free_from[ticker] <= start < end:
+            separate, free_from[ticker] = separate + 1, end
+        # None stands for all tickers together.
+        if not periods or free_from[None] <= start < end:
+            periods, free_from[None] = periods + 1, end
+    return separate / (1 + (separate / periods - 1) * CROSS_CORRELATION) if periods else 0
 
 
 def wilson_interval(rate: float, n: float) -> tuple[float, float]:

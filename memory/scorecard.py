@@ -1,10 +1,7 @@
-"""What a track record says of one set of calls, and what it needs to know of each."""
+"""What a track record says of one set of calls."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
-
-from ..core.ratings import Action
 
 TOO_FEW = "too few to judge"
 WITHHELD = "withheld while so many calls are unscored"
@@ -17,30 +14,6 @@ MAX_UNSCORED = 0.05
 # The edge for which the time to a verdict is given: right 60% of the time, where luck has 50%.
 REAL_EDGE = 0.10
 POWER = 0.8
-
-
-class CallRow(NamedTuple):
-    agent: str
-    ticker: str
-    model: str
-    backdated: bool
-    signal: str
-    problem: str | None
-    status: Literal["scored", "pending", "overdue", "unfilled"]
-    action: Action
-    confidence: float | None
-    horizon: int
-    # Empty if an imported date is unreadable.
-    start: str
-    end: str
-    # From here on, only of a scored call.
-    change: float
-    benchmark: str | None
-    benchmark_change: float | None
-    first_hit: str | None
-    trade_return: float | None
-    flag: str | None
-    rescored: bool
 
 
 @dataclass(frozen=True)

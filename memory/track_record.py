@@ -1,31 +1,32 @@
 """The desk's track record: its calls beside what luck would have done."""
 
 import datetime as dt
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import anyio.to_thread
 
 from ..core.asof import stamp
-from .call_store import MANAGER
+from ..core.storage.database import Row
 from .decisions import DecisionStore
-from .records import agent_name
-from .scorecard import CallRow, Record
+from .records import MANAGER, agent_name
+from .scorecard import Record
 
 By = Literal["agent", "ticker", "model"]
 
 FINAL_AGENTS = (MANAGER, agent_name(MANAGER, "rules"))
 
 _MODEL = "coalesce(model, driver, 'unknown')"
-# A swing trade counts from its fill, a time of day for which its benchmark has no price.
+# The fields of `Calls`. A swing trade counts from its fill, at which its benchmark has no price.
 _QUERY = f"""
     SELECT agent, ticker, {_MODEL}, backdated, signal, problem,
         CASE WHEN known_at <= :instant THEN iif(first_hit = 'unfilled', 'unfilled', 'scored')
             WHEN due_at > :instant THEN 'pending'
             ELSE 'overdue' END,
-        action, confidence, horizon_days, coalesce(start_date, ''), coalesce(end_date, ''),
+        (action = 'BUY') - (action = 'SELL'), confidence, horizon_days,
+        coalesce(julianday(start_date), 0), coalesce(julianday(end_date), 0),
         coalesce(return_from_fill, forward_return), benchmark,
         iif(return_from_fill IS NULL, benchmark_return, NULL), first_hit, trade_return, flag,
         id IN (SELECT decision_id FROM replaced_outcomes)
@@ -75,22 +76,32 @@ async def track_record(
     chosen = "".join(f" AND {_FILTERS[name]}" for name, value in filters.items() if value)
     instant = stamp(as_of or store.services.now())
     rows = await store.read(_QUERY + chosen, filters | {"instant": instant})
-    return await anyio.to_thread.run_sync(lambda: _assemble(list(map(CallRow._make, rows)), by))
+    return await anyio.to_thread.run_sync(_assemble, rows, by)
 
 
-def _assemble(calls: Sequence[CallRow], by: By) -> TrackRecord:
-    groups = _split(calls, lambda call: getattr(call, by))
-    agents = groups if by == "agent" else _split(calls, lambda call: call.agent)
-    final = {name: _judged(name, agents[name]) for name in FINAL_AGENTS if name in agents}
+def _assemble(rows: Sequence[Row], by: By) -> TrackRecord:
+    # These load NumPy, so they are imported here, in a thread.
+    from .call_table import Calls
+    from .judging import record_of
+
+    def judged(name: str, own: Calls, rivals: int = 1) -> RecordGroup:
+        timely, late = own.where(~own.backdated), own.where(own.backdated)
+        return RecordGroup(name, record_of(timely, rivals), record_of(late, rivals))
+
+    calls = Calls.of(rows)
+    groups = calls.split(getattr(calls, by))
+    finals = {name: calls.where(calls.agent == name) for name in FINAL_AGENTS}
+    final = {name: judged(name, own) for name, own in finals.items() if own}
     names = sorted(groups, key=lambda name: (MANAGER not in name, -len(groups[name]), name))
     # The best of many rows is expected to look good, so each must clear a higher bar.
-    rows = [
-        final[name] if by == "agent" and name in final else _judged(name, groups[name], len(names))
+    listed = [
+        final[name] if by == "agent" and name in final else judged(name, groups[name], len(names))
         for name in names
     ]
-    pooled = rows[0] if len(rows) == 1 else _judged("", calls)
-    counts = Counter(call.status for call in calls)
-    reasons = Counter((call.ticker, call.problem) for call in calls if call.status == "overdue")
+    pooled = listed[0] if len(listed) == 1 else judged("", calls)
+    counts = Counter(calls.status.tolist())
+    overdue = calls.where(calls.status == "overdue")
+    reasons = Counter(zip(overdue.ticker, overdue.problem, strict=True))
     return TrackRecord(
         final=list(final.values()),
         scored=counts["scored"],
@@ -99,24 +110,9 @@ def _assemble(calls: Sequence[CallRow], by: By) -> TrackRecord:
         at_the_time=pooled.at_the_time,
         backdated=pooled.backdated,
         by=by,
-        groups=rows,
+        groups=listed,
         overdue_reasons=[
             {"ticker": ticker, "calls": count, "reason": problem or "It is waiting to be scored."}
             for (ticker, problem), count in reasons.most_common()
         ],
     )
-
-
-def _split(calls: Sequence[CallRow], name_of: Callable[[CallRow], str]) -> dict[str, list[CallRow]]:
-    groups: dict[str, list[CallRow]] = defaultdict(list)
-    for call in calls:
-        groups[name_of(call)].append(call)
-    return groups
-
-
-def _judged(name: str, calls: Sequence[CallRow], rivals: int = 1) -> RecordGroup:
-    # It loads NumPy, so it is imported here, in a thread.
-    from .judging import record_of
-
-    timely, late = ([call for call in calls if call.backdated == part] for part in (False, True))
-    return RecordGroup(name, record_of(timely, rivals), record_of(late, rivals))

@@ -12,8 +12,8 @@ from ..agents.stages.trader import TRADER
 from ..core.facts import Fact
 from ..core.ratings import Action
 from ..core.services import Services
-from ..memory.call_store import MANAGER, call_store_of, score_before_run
-from ..memory.records import DIRECTION, StoredCall, agent_name
+from ..memory.call_store import call_store_of, score_before_run
+from ..memory.records import DIRECTION, MANAGER, StoredCall, agent_name
 from ..memory.scoring import Scorer
 
 _AGENTS = [agent_name(stage, by) for stage in (MANAGER, TRADER.name) for by in (None, "rules")]
@@ -33,8 +33,8 @@ class RuleCase:
     has_stop: bool
     # Only those that were asked for.
     facts: dict[str, Fact]
-    # The first and last close over which it was scored, and the sessions between them.
-    span: tuple[str, str]
+    # The ordinals of the first and last day over which it was scored, and the sessions between.
+    span: tuple[int, int]
     horizon: int
 
     def value(self, fact_id: str) -> float | None:
@@ -78,6 +78,7 @@ def _case(
         call, levels = plan, TRADER.latest(run)
     if call.action is None or call.action == "HOLD" or call.outcome is None or levels is None:
         return None
+    first, last = (dt.date.fromisoformat(str(day)) for day in (call.start_date, call.end_date))
     return RuleCase(
         run.run_id,
         run.date,
@@ -87,6 +88,6 @@ def _case(
         call.outcome.drawdown or 0.0,
         levels.stop_loss is not None,
         {fact.id: fact for fact in run.cited(fact_ids)},
-        (str(call.start_date), str(call.end_date)),
+        (first.toordinal(), last.toordinal()),
         call.horizon_days,
     )

@@ -108,12 +108,13 @@ def _effect(rule: Rule, sample: Sequence[RuleCase]) -> tuple[int, float | None, 
     # The server imports this module as it starts, and must not load NumPy then.
     import numpy as np
 
-    from ..memory.luck import GrowingSample, beyond_luck, horizon_class
+    from ..memory.luck import GrowingSample, beyond_luck, horizon_classes
 
-    growing = GrowingSample([case.span for case in sample], [case.horizon for case in sample])
+    horizons = [case.horizon for case in sample]
+    growing = GrowingSample([case.span for case in sample], horizons)
     barred = np.array([_bars(rule, case) for case in sample], float)
     saved = np.array([-case.gain * 100 for case in sample])
-    effect = growing.mean(beyond_luck(barred, saved, [horizon_class(c.horizon) for c in sample]))
+    effect = growing.mean(beyond_luck(barred, saved, horizon_classes(horizons)))
     if effect is None:
         return growing.periods, None, None
     return growing.periods, float(effect.mean), effect.interval[0]

@@ -15,9 +15,8 @@ from ...agents.stages import STAGES
 from ...core.errors import BadInput
 from ...core.formats.markdown import excerpt
 from ...core.ratings import ACTION_OF, Rating
-from ...memory.call_store import MANAGER
 from ...memory.notes import NoteStore
-from ...memory.records import agent_name
+from ...memory.records import MANAGER, agent_name
 
 AUTHOR = "benchmark"
 _CARD_TOPICS = {"fundamentals_analyst": "Accounts", "market_analyst": "Chart"}

@@ -14,7 +14,7 @@ from ...agents.record.run import Run
 from ...agents.record.step_context import StepContext
 from ...agents.stages import STAGES
 from ...core.llm.question import Question
-from ...memory.call_store import MANAGER
+from ...memory.records import MANAGER
 
 _KINDS = {"earlier_calls": "card", "note": "card", "macro_note": "macro note"}
 _DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from ...core.errors import BadInput
 from ...core.storage.files import write_text
-from ...memory.call_store import MANAGER
+from ...memory.records import MANAGER
 from ..backtest.summary import SummaryTable
 from .harness import STATE
 from .layout import Condition, runs_of

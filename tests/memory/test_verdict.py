@@ -1,14 +1,15 @@
 """The verdict against luck: by simulation, and on records whose answer is known."""
 
-import datetime as dt
 import random
 
 import numpy as np
 import pytest
 
-from tickerdesk.memory.judging import record_of
+from tickerdesk.memory import judging
+from tickerdesk.memory.call_table import Calls
 from tickerdesk.memory.luck import Periods, running_threshold
-from tickerdesk.memory.scorecard import BETTER, LIKE_LUCK, TOO_FEW, WITHHELD, WORSE, CallRow
+from tickerdesk.memory.records import DIRECTION
+from tickerdesk.memory.scorecard import BETTER, LIKE_LUCK, TOO_FEW, WITHHELD, WORSE
 
 from support.simulated import DRIFTS, UNSKILLED, Callers
 
@@ -25,13 +26,17 @@ def test_a_true_sixty_percent_on_twenty_tickers_is_found_within_two_years():
 
 
 def row(period, action, change, ticker="A", horizon=10, benchmark=None, **more):
-    start = dt.date(2020, 1, 6) + dt.timedelta(weeks=2 * period)
-    end = start + dt.timedelta(days=horizon * 1.4)
-    call = CallRow(
-        "pm", ticker, "m", False, action, None, "scored", action, None, horizon, str(start),
-        str(end), change, benchmark, 0.0 if benchmark else None, None, None, None, False,
-    )  # fmt: skip
-    return call._replace(**more)
+    return (
+        dict.fromkeys(Calls.__annotations__)
+        | {"ticker": ticker, "signal": action, "side": DIRECTION[action], "status": "scored"}
+        | {"horizon": horizon, "start": 14 * period, "end": 14 * period + int(horizon * 1.4)}
+        | {"change": change, "benchmark": benchmark, "benchmark_change": benchmark and 0.0}
+        | more
+    )
+
+
+def record_of(rows, rivals=1):
+    return judging.record_of(Calls.of([[*each.values()] for each in rows]), rivals)
 
 
 def moves(count, size=0.04):

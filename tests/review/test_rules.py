@@ -39,11 +39,11 @@ def rule(level=75, fact="rsi_14"):
 def case(rsi, gain, dated=DAY):
     facts = {} if rsi is None else {"rsi_14": Fact("rsi_14", "", "market", "", dated, rsi)}
     made = dt.datetime(2025, 4, 15)
-    return RuleCase("run", DAY, made, "BUY", gain, min(gain, 0), True, facts, ("a", "b"), 10)
+    return RuleCase("run", DAY, made, "BUY", gain, min(gain, 0), True, facts, (0, 1), 10)
 
 
 def in_turn(cases):
-    return [replace(each, span=(f"{n:03d}", f"{n + 1:03d}")) for n, each in enumerate(cases)]
+    return [replace(each, span=(n, n + 1)) for n, each in enumerate(cases)]
 
 
 MIXED = [case(50, 0.02)] * 12 + [case(50, -0.05)] * 3 + [case(80, -0.04)] * 4 + [case(90, 0.03)]

@@ -62,7 +62,7 @@ class Callers:
             calls = len(starts)
             sample = GrowingSample([(day, day + HORIZON) for day in starts], [HORIZON] * calls)
             scored = sides[:, :calls], self.changes[:, :calls]
-            if judged := edge_over_luck(sample, *scored, kinds=[None] * calls):
+            if judged := edge_over_luck(sample, *scored, kinds=[0] * calls):
                 found |= judged[1] > 0
         return found.mean()
 
@@ -85,7 +85,7 @@ def rules_that_pass(seed, worlds, cases, harm, drift=0.0):
     gains = np.expm1(moves.reshape(worlds, -1, HORIZON, 2).sum(axis=2)).reshape(worlds, -1)
     barred = dice.random(gains.shape) < 0.3
     made, passed = dt.datetime(2020, 1, 1), 0
-    spans = [(f"{n // 2:04d}", f"{n // 2 + 1:04d}") for n in range(cases)]
+    spans = [(n // 2, n // 2 + 1) for n in range(cases)]
     for world in zip((gains - harm * (barred - 0.3)).tolist(), barred.tolist(), strict=True):
         tried = [
             RuleCase("run", day, made, "BUY", gain, min(gain, 0), True, facts[bar], span, HORIZON)
