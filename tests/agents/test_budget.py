@@ -7,8 +7,7 @@ import pytest
 
 from tickerdesk.agents.engine.store import RunStore
 
-from support.answers import play
-from support.companies import copy_facts
+from support.budgets import add_filings, read_by_a_client
 from support.desk import call, connect, open_services
 from support.models import LoopbackModel
 from support.wordy import input_tokens, wordy_answer
@@ -56,11 +55,7 @@ def apple(stockbench, research, tmp_path_factory):
     folder = tmp_path_factory.mktemp("apple")
     for part in ("parquet/AAPL", "parquet/SPY", "cache/news_by_day/AAPL"):
         shutil.copytree(stockbench / part, folder / "storage" / part)
-    copy_facts(research, folder, "AAPL")
-    (folder / "AAPL.documents").mkdir()
-    for form, day in (("10-K", "2024-11-01"), ("10-Q", "2025-05-02")):
-        filing = research / "sec" / "filings" / f"aapl-{form.lower()}-{day}.html"
-        shutil.copy(filing, folder / "AAPL.documents" / f"{day}_{form}.html")
+    add_filings(folder, research, ["AAPL"])
     return folder
 
 
@@ -82,18 +77,7 @@ async def test_a_debate_with_filings_and_valuation_fits_its_budget(
 
 @pytest.mark.parametrize("horizon", [10, 252])
 async def test_a_client_reads_a_default_run_within_its_budget(tmp_path, apple, horizon):
-    read = []
+    arguments = {"ticker": "AAPL", "date": "2025-05-20", "options": {"horizon_days": horizon}}
     async with connect(tmp_path, data_dir=apple) as client:
-        call_tool = client.call_tool
-
-        async def counted(*arguments, **keywords):
-            result = await call_tool(*arguments, **keywords)
-            read.append(result.content[0].text)
-            return result
-
-        client.call_tool = counted
-        arguments = {"ticker": "AAPL", "date": "2025-05-20", "options": {"horizon_days": horizon}}
-        opened = await call(client, "analyze_stock", **arguments, driver="client", wait_seconds=200)
-        run, _ = await play(client, opened)
-    assert run["status"] == "done" and "filing.drivers" in "".join(read)
-    assert sum(map(len, read)) <= 55_000
+        read = await read_by_a_client(client, **arguments)
+    assert "filing.drivers" in read and len(read) <= 55_000
