@@ -44,11 +44,14 @@ _LONGEST_WORD = 30
 class Brief:
     tool: str
     turn: int
-    # The same for every run of a stage, so that providers can cache it.
     instructions: str
     heading: str
     facts: Sequence[Fact]
     sections: Mapping[str, str]
+    # The start of the instructions, before the rules that all stages are given.
+    role: str = ""
+    # The fact ids and section headings that every speaker of its debate has alike.
+    shared: frozenset[str] = frozenset()
 
     @property
     def fact_texts(self) -> dict[str, str]:
@@ -61,36 +64,48 @@ class Brief:
     @property
     def prompt(self) -> str:
         """All but the instructions, as one text."""
+        return "\n\n".join([self.heading, *self.blocks("Facts")])
+
+    def blocks(self, facts_heading: str) -> list[str]:
         facts = "\n".join(f"{fact_id}: {text}" for fact_id, text in self.fact_texts.items())
-        return "\n\n".join([self.heading, f"### Facts\n{facts}", *self._section_blocks()])
+        return [*([f"### {facts_heading}\n{facts}"] if facts else []), *self._section_blocks()]
 
     def _section_blocks(self) -> list[str]:
         return [f"### {heading}\n{as_text(text)}" for heading, text in self.sections.items()]
 
 
 def write_brief(run: Run, stage: Stage[Any], turn: int) -> Brief:
-    heard = heard_by(run, stage, turn)
-    material = stage.material(run.model_copy(update={"entries": heard}), turn)
-    made = {fact_id for entry in heard for fact_id in entry.calculated.values()}
+    run = run.model_copy(update={"entries": heard_by(run, stage, turn)})
+    shared, own = stage.shared(run), stage.material(run, turn)
+    made = {fact_id for entry in run.entries for fact_id in entry.calculated.values()}
     calculated = [fact for fact in run.on_topic(FORMULAS.topic) if fact.id in made]
-    facts = [*_business(run), *material.facts, *calculated[-_MOST_CALCULATED:]]
+    first = [*_business(run), *shared.facts]
+    rest = [*own.facts, *calculated[-_MOST_CALCULATED:]]
     if invests(stage, run):
-        facts = for_investing(run, facts)
-    language = run.options.output_language
-    instructions = f"{instructions_of(stage, run)}\n\n{GROUND_RULES} {_TOOLS}"
-    if not writes_english(run):
-        instructions += (
-            f" Write in {language}, but keep field names, fixed values and fact ids as they are, "
-            "and give every change its + or - sign."
-        )
-    sections = material.sections | {"This round": _TOGETHER if stage.debates_together(run) else ""}
+        first, rest = for_investing(run, first), for_investing(run, rest)
+    sections = shared.sections | own.sections
+    if stage.debates_together(run):
+        sections["This round"] = _TOGETHER
+    role = instructions_of(stage, run)
     return Brief(
         tool=stage.name,
         turn=turn,
-        instructions=instructions,
+        instructions=f"{role}\n\n{_rules(run)}",
         heading=_heading(run),
-        facts=list({fact.id: fact for fact in facts}.values()),
+        facts=list({fact.id: fact for fact in (*first, *rest)}.values()),
         sections={heading: text for heading, text in sections.items() if text},
+        role=role,
+        shared=frozenset([*(fact.id for fact in first), *shared.sections] if shared.facts else ()),
+    )
+
+
+def _rules(run: Run) -> str:
+    rules = f"{GROUND_RULES} {_TOOLS}"
+    if writes_english(run):
+        return rules
+    return (
+        f"{rules} Write in {run.options.output_language}, but keep field names, fixed values and "
+        "fact ids as they are, and give every change its + or - sign."
     )
 
 

@@ -12,7 +12,7 @@ from ...market.catalogue.technical import CLOSE, PRICE_NOW
 from ..methods.calculations import calculate
 from ..methods.thesis_conditions import check_conditions
 from ..record.answers import Answer, conditions_in, points_in
-from ..record.catalogue import CATALOGUE, PROPOSALS
+from ..record.catalogue import CATALOGUE, is_proposal
 from ..record.run import Check, Entry, Run, Withheld
 from ..record.stage import Stage
 from .brief import heard_by, write_brief, writes_english
@@ -93,11 +93,6 @@ def verify(
 
 def evidence_for(run: Run, stage: Stage[Any], turn: int, own: dict[str, Fact]) -> Evidence:
     brief, facts = write_brief(run, stage, turn), run.facts | own
-    levels = [
-        fact_id
-        for fact_id in facts
-        if any(family.includes(fact_id) for family in PROPOSALS.families)
-    ]
     return Evidence(
         facts,
         CATALOGUE,
@@ -105,7 +100,7 @@ def evidence_for(run: Run, stage: Stage[Any], turn: int, own: dict[str, Fact]) -
         shown=frozenset((*(fact.id for fact in brief.facts), *own)),
         subject=f"{run.ticker} {run.instrument.name or '' if run.instrument else ''}",
         price_id=PRICE_NOW if PRICE_NOW in facts else CLOSE,
-        levels=levels,
+        levels=list(filter(is_proposal, facts)),
         passed=[text for entry in heard_by(run, stage, turn) for text in _passed_in(entry)],
         read=f"{brief.instructions}\n{brief.context}",
         english=writes_english(run),

@@ -16,7 +16,7 @@ from ...core.settings import Settings
 from ...core.settings.options import Options
 from ...memory.analyst_cache import AnalystCache, cache_key
 from ..record.answers import Answer
-from ..record.run import Entry, Run
+from ..record.run import Run
 from ..record.stage import Phase, Stage
 from ..record.step_context import StepContext
 from ..stages import STAGES
@@ -24,6 +24,8 @@ from .amending import amended, faults_of
 from .brief import Brief, trim, write_brief
 from .checks import refuse_if_broken, verify
 from .choices import narrowed_answer
+from .pipeline import Checked
+from .shared_start import shared_first
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Answered:
     answer: Answer
     # The model's label, or None for a rule.
     model: str | None
+    # What its check gave, if it has had one.
+    checked: Checked | None = None
 
 
 async def answer_step(context: StepContext) -> Answered:
@@ -67,11 +71,15 @@ async def _ask_model(context: StepContext, stage: Stage[Any]) -> Answered:
     brief = write_brief(run, stage, context.step.turn)
     tools, tool_rounds = stage.tools(context)
 
-    def checked(answer: Answer) -> Entry:
-        return verify(run, stage, context.step.turn, answer, "model", endpoint.label)[0]
+    reviewed: dict[str, Checked] = {}
+
+    def review(answer: Answer) -> str | None:
+        checked = verify(run, stage, context.step.turn, answer, "model", endpoint.label)
+        reviewed[answer.model_dump_json()] = checked
+        return faults_of(checked[0])
 
     def merge(first: Answer, second: Answer) -> Answer:
-        merged = amended(first, checked(first), second)
+        merged = amended(first, reviewed[first.model_dump_json()][0], second)
         refuse_if_broken(run, stage, merged)
         return merged
 
@@ -82,7 +90,7 @@ async def _ask_model(context: StepContext, stage: Stage[Any]) -> Answered:
         check=lambda answer: refuse_if_broken(run, stage, answer),
         tools=tools,
         tool_rounds=tool_rounds,
-        review=lambda answer: faults_of(checked(answer)),
+        review=review,
         merge=merge,
     )
     if (room := await client.room(endpoint, question)) is not None:
@@ -90,18 +98,18 @@ async def _ask_model(context: StepContext, stage: Stage[Any]) -> Answered:
         if cuts:
             context.warn(f"{stage.name}: the brief was trimmed to fit {endpoint.label}: {cuts}.")
             question = replace(question, prompt=brief.prompt)
+    question = shared_first(question, brief, run, context.step)
     question = replace(question, narrow=_narrowing(run, stage, brief))
     if stage.phase == Phase.ANALYSIS and context.services.settings.memory_recall:
         answer = await _ask_once(context, endpoint, question)
     else:
         answer = await client.ask(endpoint, question, context.meter)
-    answered = Answered(answer, endpoint.label)
     if isinstance(answer, Narrowed):
         context.warn(
             f"{endpoint.label} was given fixed lists for confidence, levels and size, which hold "
             "only what the desk's rules allow. A valid answer is then no sign of good judgement."
         )
-    return answered
+    return Answered(answer, endpoint.label, reviewed.get(answer.model_dump_json()))
 
 
 def _narrowing(run: Run, stage: Stage[Any], brief: Brief) -> Callable[[], type[Answer]]:

@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from ...core.errors import BadInput, validated
+from ...core.facts import Fact
 from ...core.settings.options import Driver
 from ..record.answers import Answer
 from ..record.run import Entry, Run, Step
@@ -11,6 +12,9 @@ from ..record.stage import Phase
 from ..stages import STAGES
 from .amending import amended
 from .checks import entry_warnings, refuse_if_broken, verify
+
+# What `verify` gives: the entry to store, and the facts that it adds to the run.
+Checked = tuple[Entry, list[Fact]]
 
 
 def waves(run: Run) -> list[list[Step]]:
@@ -79,7 +83,14 @@ def parse_answer(name: str, given: Any) -> Answer:
     return validated(STAGES[name].answer_type, given, "Nothing was stored. Correct the answer:")
 
 
-def accept(run: Run, step: Step, answer: Answer, driver: Driver, model: str | None = None) -> None:
+def accept(
+    run: Run,
+    step: Step,
+    answer: Answer,
+    driver: Driver,
+    model: str | None = None,
+    checked: Checked | None = None,
+) -> None:
     """Check `answer` and add it to `run`. Answers are final, so the same one again does nothing."""
     if earlier := run.entry(step):
         if answer.model_dump(mode="json") in (earlier.answer, earlier.before_amendment):
@@ -88,7 +99,7 @@ def accept(run: Run, step: Step, answer: Answer, driver: Driver, model: str | No
             f"{step.stage} has already answered, and answers are final. Go on with get_run, "
             "replace failed claims with amend=true, or start over with analyze_stock(fresh=true)."
         )
-    _add(run, step, answer, driver, model)
+    _add(run, step, answer, driver, model, checked)
 
 
 def amend(run: Run, name: str, turn: int | None, given: Any) -> tuple[Step, str]:
@@ -108,7 +119,7 @@ def amend(run: Run, name: str, turn: int | None, given: Any) -> tuple[Step, str]
             del run.facts[fact_id]
     warned = set(entry_warnings(entry)).difference(*map(entry_warnings, others))
     run.entries, run.warnings = others, [each for each in run.warnings if each not in warned]
-    _add(run, step, amended(first, entry, second), "client", None)
+    _add(run, step, amended(first, entry, second), "client")
     run.entries[-1].before_amendment = entry.answer
     return step, f"{name} was amended. Only what had failed was replaced; all else stays as it was."
 
@@ -132,13 +143,23 @@ def _to_amend(run: Run, name: str, turn: int | None) -> Entry:
     return entry
 
 
-def _add(run: Run, step: Step, answer: Answer, driver: Driver, model: str | None) -> None:
+def _add(
+    run: Run,
+    step: Step,
+    answer: Answer,
+    driver: Driver,
+    model: str | None = None,
+    checked: Checked | None = None,
+) -> None:
     stage = STAGES[step.stage]
     try:
         own = refuse_if_broken(run, stage, answer)
     except BadInput as error:
         raise BadInput(f"Nothing was stored. {error}") from None
-    entry, facts = verify(run, stage, step.turn, answer, driver, model, own)
+    # An answer beside it may have taken the id of one of its formulas since it was checked.
+    if checked is None or checked[1] != list(own.values()):
+        checked = verify(run, stage, step.turn, answer, driver, model, own)
+    entry, facts = checked
     run.entries.append(entry)
     run.add_facts(facts)
     run.warn(*entry_warnings(entry))

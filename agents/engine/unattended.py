@@ -40,7 +40,9 @@ async def deliberate(services: Services, run: Run, observe: Observer | None = No
         for context, result in zip(contexts, results, strict=True):
             if isinstance(result, BaseException):
                 raise result
-            pipeline.accept(run, context.step, result.answer, context.driver, result.model)
+            pipeline.accept(
+                run, context.step, result.answer, context.driver, result.model, result.checked
+            )
     run.status, run.ended_at = "done", services.now()
 
 

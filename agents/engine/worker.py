@@ -129,7 +129,12 @@ class Worker(Service):
             # A client may have answered meanwhile, and the first answer is final.
             if stored.entry(context.step) is None:
                 pipeline.accept(
-                    stored, context.step, answered.answer, context.driver, answered.model
+                    stored,
+                    context.step,
+                    answered.answer,
+                    context.driver,
+                    answered.model,
+                    answered.checked,
                 )
 
     async def _finish(self, run: Run, lease: Lease) -> None:

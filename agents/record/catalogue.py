@@ -1,5 +1,7 @@
 """The declarations of the facts that the desk itself adds to a run, and the whole catalogue."""
 
+from functools import lru_cache
+
 from ...core import periods
 from ...core.catalogue import Catalogue, FactGroup, Unit
 from ...market.catalogue import MARKET_CATALOGUE
@@ -246,3 +248,8 @@ CATALOGUE = Catalogue(
         LOOKED_UP,
     ]
 )
+
+
+@lru_cache(maxsize=4096)
+def is_proposal(fact_id: str) -> bool:
+    return any(family.includes(fact_id) for family in PROPOSALS.families)

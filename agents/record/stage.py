@@ -78,6 +78,10 @@ class Stage(ABC, Generic[A]):
         """A warning, if the stage was asked for and cannot sit."""
         return None
 
+    def shared(self, run: Run) -> Material:
+        """What all speakers of its debate read in every round, ahead of their own material."""
+        return Material([])
+
     @abstractmethod
     def material(self, run: Run, turn: int) -> Material: ...
 

@@ -8,6 +8,7 @@ from ..record.answers import Paragraph, Point, StageAnswer
 from ..record.run import Run
 from ..record.stage import Material, Phase, Stage
 from .shared.findings import cited_by, findings, points_for, withheld_evidence
+from .shared.worth import worth_facts
 
 _INSTRUCTIONS = """
 You are the {role} researcher. Make the strongest honest case that the price {moves} over the
@@ -38,10 +39,14 @@ class Advocate(Stage[Case]):
     def turns(self, run: Run) -> int:
         return run.options.max_debate_rounds if run.options.research_stage == "debate" else 0
 
+    def shared(self, run: Run) -> Material:
+        found = findings(run)
+        worth = worth_facts(run) if run.options.long_horizon else []
+        return Material([*found.facts, *worth], found.sections)
+
     def material(self, run: Run, turn: int) -> Material:
-        found, debate = findings(run), debate_so_far(run, rounds=1)
-        facts = [*found.facts, *debate.facts, *run.on_topic(f"memory.{self.name}")]
-        return Material(facts, found.sections | debate.sections)
+        debate = debate_so_far(run, rounds=1)
+        return Material([*debate.facts, *run.on_topic(f"memory.{self.name}")], debate.sections)
 
     def rule(self, run: Run, turn: int) -> Case:
         arguments = points_for(run, self.side, skip=(turn - 1) * 4)

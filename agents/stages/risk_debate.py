@@ -12,6 +12,7 @@ from ..record.catalogue import RISK_SIZE
 from ..record.run import Run
 from ..record.stage import Call, Material, Phase, Stage
 from .shared.findings import lineup
+from .shared.worth import worth_facts
 from .trader import TRADER, research_view
 
 _INSTRUCTIONS = """
@@ -47,7 +48,7 @@ class RiskAnalyst(Stage[RiskView]):
     def turns(self, run: Run) -> int:
         return run.options.max_risk_discuss_rounds if run.options.risk_stage == "debate" else 0
 
-    def material(self, run: Run, turn: int) -> Material:
+    def shared(self, run: Run) -> Material:
         plan, view = TRADER.latest(run), research_view(run)
         facts = [
             *run.pick(*LEVEL_FACTS, RETURN_1M),
@@ -57,9 +58,15 @@ class RiskAnalyst(Stage[RiskView]):
         sections = {
             "Trader's plan": TRADER.digest(plan) if plan else "",
             "Desk": lineup(run) + research,
-            "Risk debate so far": risk_debate(run),
         }
-        return Material([*facts, *run.on_topic(f"memory.{self.name}")], sections)
+        if run.options.long_horizon:
+            facts += worth_facts(run)
+            sections["Research"] = view.thesis if view else ""
+        return Material(facts, sections)
+
+    def material(self, run: Run, turn: int) -> Material:
+        so_far = {"Risk debate so far": risk_debate(run)}
+        return Material(run.on_topic(f"memory.{self.name}"), so_far)
 
     def rule(self, run: Run, turn: int) -> RiskView:
         plan = TRADER.latest(run)

@@ -3,37 +3,36 @@
 import contextlib
 import json
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, cast
 from urllib.parse import urlsplit
 
 import anyio
 import anyio.to_thread
 import httpx2
-from pydantic_ai import ModelRequest, ModelResponse, ToolDefinition, exceptions
+from pydantic_ai import ModelRequest, ModelResponse, ToolDefinition, UserPromptPart, exceptions
 from pydantic_ai.direct import model_request
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.settings import ModelSettings
 
 from ..loopback import is_loopback
 from ..settings import Settings
 from . import sdks
+from .caching import PromptCache
 from .failures import explained, refuses_schema, unreachable
 from .limits import LAPTOP_SECONDS, ModelLimits
 from .providers import Endpoint
-from .question import ModelFailed
+from .question import CompletionRequest, ModelFailed
 from .served import PROBE_SECONDS, Served, probe
 from .usage import Usage
 
-_MODES = {"json_schema": "native", "function_calling": "tool", "json_mode": "prompted"}
+Mode = Literal["native", "tool", "prompted"]
+_MODES: dict[str, Mode] = {
+    "json_schema": "native",
+    "function_calling": "tool",
+    "json_mode": "prompted",
+}
 _LONGEST_PAUSE_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class CompletionRequest:
-    instructions: str
-    prompt: str
-    schema: dict[str, Any]
-    max_tokens: int
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,7 @@ class Connection:
         self._model: Model | None = None
         self._building = anyio.Lock()
         self._served: Served | None = None
+        self._cache = PromptCache(endpoint)
         # By hash. One schema may be too complex for a provider that takes the others.
         self._refused_schemas: set[int] = set()
 
@@ -79,17 +79,7 @@ class Connection:
             model = await self._built()
             mode, started = self._mode(model, schema), anyio.current_time()
             try:
-                response = await model_request(
-                    model,
-                    [
-                        ModelRequest.user_text_prompt(
-                            request.prompt, instructions=request.instructions
-                        )
-                    ],
-                    model_settings=sdks.model_settings(self.endpoint, self._settings, model)
-                    | {"max_tokens": request.max_tokens, "request_timeout": seconds_left},
-                    model_request_parameters=self._parameters(mode, request.schema),
-                )
+                response = await self._request(request, model, mode, seconds_left)
             # The SDKs' errors share no base class, and pydantic-ai wraps only some of them.
             except Exception as error:
                 seconds_left -= anyio.current_time() - started
@@ -102,6 +92,7 @@ class Connection:
                 await anyio.sleep(min(pause, _LONGEST_PAUSE_SECONDS))
                 retries += 1
             else:
+                self._cache.note_answered(request)
                 calls = [call.args_as_json_str() for call in response.tool_calls]
                 text = "\n".join(calls) or response.text or ""
                 return Completion(text, self._usage(response), response.finish_reason)
@@ -114,6 +105,20 @@ class Connection:
 
     async def aclose(self) -> None:
         await self._http.aclose()
+
+    async def _request(
+        self, request: CompletionRequest, model: Model, mode: Mode, seconds: float
+    ) -> ModelResponse:
+        prompt = UserPromptPart(self._cache.content(request, model))
+        chosen = sdks.model_settings(self.endpoint, self._settings, model)
+        chosen |= self._cache.settings(request, model)
+        chosen |= {"max_tokens": request.max_tokens, "request_timeout": seconds}
+        return await model_request(
+            model,
+            [ModelRequest([prompt], instructions=request.instructions)],
+            model_settings=cast(ModelSettings, chosen),
+            model_request_parameters=self._parameters(mode, request.schema),
+        )
 
     async def _built(self) -> Model:
         async with self._building:
@@ -130,7 +135,7 @@ class Connection:
                     raise explained(error, self.endpoint, self._settings, seconds) from None
             return self._model
 
-    def _mode(self, model: Model, schema: int) -> Any:
+    def _mode(self, model: Model, schema: int) -> Mode:
         method = self._settings.structured_output_method
         if method != "auto":
             return _MODES[method]
@@ -146,7 +151,7 @@ class Connection:
     def _has_grammar(self) -> bool:
         return self._served is not None and self._served.grammar
 
-    def _parameters(self, mode: Any, schema: dict[str, Any]) -> ModelRequestParameters:
+    def _parameters(self, mode: Mode, schema: dict[str, Any]) -> ModelRequestParameters:
         if mode == "tool":
             tool = ToolDefinition(
                 name="answer",
@@ -162,7 +167,7 @@ class Connection:
         output = OutputObjectDefinition(schema, name="answer", strict=strict)
         return ModelRequestParameters(output_mode=mode, output_object=output)
 
-    def _adapts_to(self, error: Exception, model: Model, mode: str, schema: int) -> bool:
+    def _adapts_to(self, error: Exception, model: Model, mode: Mode, schema: int) -> bool:
         """Whether the server refused a form of request that has a plainer one, now chosen."""
         automatic = self._settings.structured_output_method == "auto"
         if mode == "native" and automatic and refuses_schema(error):
@@ -182,9 +187,8 @@ class Connection:
         if cost is None:
             with contextlib.suppress(LookupError, ValueError):
                 cost = response.cost().total_price
-        return Usage(
-            1, used.input_tokens, used.output_tokens, None if cost is None else float(cost)
-        )
+        cost_usd = None if cost is None else float(cost)
+        return Usage(1, used.input_tokens, used.output_tokens, cost_usd, used.cache_read_tokens)
 
 
 def _may_pass(error: Exception) -> bool:

@@ -5,15 +5,19 @@ a turn, so there is no thinking to keep valid, and each request can be made to f
 """
 
 import json
+from functools import lru_cache
 from typing import Any, Generic
+
+from pydantic import BaseModel
 
 from ..errors import BadInput, clip
 from ..formats.schemas import lean_schema
 from ..settings import Settings
-from .connection import Completion, CompletionRequest, Connection
+from .connection import Completion, Connection
 from .limits import MIN_REPLY_TOKENS, ModelLimits
 from .look_up import KEY, LookUps
-from .question import CORRECTIONS, ModelFailed, Question, T
+from .pairs import with_pairs, without_pairs
+from .question import CORRECTIONS, CompletionRequest, ModelFailed, Question, T
 from .reading import CutOff, answer_among, objects_in
 from .usage import Meter, estimate_tokens
 
@@ -95,18 +99,24 @@ class Dialogue(Generic[T]):
         return narrow() if narrowed and narrow else self._question.answer
 
     def _checked(self, objects: list[dict[str, Any]], kind: type[T]) -> T:
-        answer = answer_among(objects, kind)
+        answer = answer_among([without_pairs(each, _schema_of(kind)) for each in objects], kind)
         if self._question.check is not None:
             self._question.check(answer)
         return answer
 
     async def _send(self, kind: type[T], previous: str, fault: str, may_search: bool) -> Completion:
-        instructions, schema = self._question.instructions, kind.model_json_schema()
+        instructions, schema = self._question.instructions, _schema_of(kind)
+        if self._connection.endpoint.closes_objects:
+            schema = with_pairs(schema)
         if may_search:
             instructions += f"\n\n{self._look_ups.offer}"
             schema = self._look_ups.added_to(schema)
         prompt = self._prompt(previous, fault)
-        request = CompletionRequest(instructions, prompt, schema, self._reply_tokens(prompt))
+        # A narrowed schema is this question's own, and what is cached starts with the schema.
+        shared = self._question.shared if kind is self._question.answer else ""
+        request = CompletionRequest(
+            instructions, prompt, schema, self._reply_tokens(prompt), shared
+        )
         reply = await self._connection.send(request, self._limits)
         self._meter.spent += reply.usage
         return reply
@@ -150,6 +160,12 @@ class Dialogue(Generic[T]):
             )
         detail = clip(self._settings.scrub(str(error)), 400)
         return ModelFailed(f"{lead} ({detail}). Try again, or choose a stronger model.")
+
+
+# Bounded, as each narrowed question has a type of its own.
+@lru_cache(maxsize=32)
+def _schema_of(kind: type[BaseModel]) -> dict[str, Any]:
+    return kind.model_json_schema()
 
 
 def _read(reply: Completion) -> tuple[list[dict[str, Any]], Any]:

@@ -63,8 +63,8 @@ def narrowed(
         for name in spellings.keys() & branch["properties"].keys():
             values = branch["properties"][name]["enum"]
             values += [other for other, value in spellings[name].items() if value in values]
-    schema = kept[0] if len(kept) == 1 else _closed({_WRAPPER: {"anyOf": kept}})
-    fields = _closed({name: node for each in kept for name, node in each["properties"].items()})
+    schema = kept[0] if len(kept) == 1 else closed({_WRAPPER: {"anyOf": kept}})
+    fields = closed({name: node for each in kept for name, node in each["properties"].items()})
 
     def read(reply: Any) -> Any:
         if isinstance(reply, dict) and reply.keys() == {_WRAPPER}:
@@ -92,7 +92,7 @@ def _object(wide: Schema, branch: Branch, fact_ids: Sequence[str]) -> Schema:
             properties[name] = {"type": "array", "items": ids, "minItems": 1, "maxItems": MAX_CITED}
         elif name in wide.get("required", ()) or name in branch or "enum" in node:
             properties[name] = _field(name, node, fact_ids)
-    return _closed(properties)
+    return closed(properties)
 
 
 def _field(name: str, wide: Schema, fact_ids: Sequence[str]) -> Schema:
@@ -115,7 +115,7 @@ def _field(name: str, wide: Schema, fact_ids: Sequence[str]) -> Schema:
     raise TypeError(f"{name} cannot be narrowed by its type. List its values in a branch.")
 
 
-def _closed(properties: dict[str, Schema]) -> Schema:
+def closed(properties: dict[str, Schema]) -> Schema:
     return {
         "type": "object",
         "properties": properties,
@@ -156,7 +156,7 @@ class _Sieve:
                 ]
                 node["enum"] = values if node["type"] == "string" else sorted(values)
         # The action comes first: once a model has written a level, the grammar has chosen for it.
-        return _closed(dict(sorted(fields.items(), key=lambda field: _rank(field[1]))))
+        return closed(dict(sorted(fields.items(), key=lambda field: _rank(field[1]))))
 
     def _passes(self, example: dict[str, Any]) -> bool:
         try:

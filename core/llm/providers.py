@@ -33,6 +33,11 @@ class Endpoint:
         return PROVIDERS[self.provider]
 
     @property
+    def closes_objects(self) -> bool:
+        """Its schemas allow no key that they do not name."""
+        return self.provider in ("anthropic", "bedrock") or "claude" in self.model
+
+    @property
     def is_own_ollama(self) -> bool:
         """Not one of Ollama's cloud models, which are paid for and enforce no schema."""
         cloud = self.model.endswith(("-cloud", ":cloud"))

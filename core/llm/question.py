@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
@@ -41,3 +41,15 @@ class Question(Generic[T]):
     review: Callable[[T], str | None] | None = None
     # The answer to keep, given the reviewed one and its correction. Unset: the correction.
     merge: Callable[[T, T], T] | None = None
+    # The start of `prompt`, if a later question has the same one, with the same instructions and
+    # type of answer. The provider is asked to cache it.
+    shared: str = ""
+
+
+@dataclass(frozen=True)
+class CompletionRequest:
+    instructions: str
+    prompt: str
+    schema: dict[str, Any]
+    max_tokens: int
+    shared: str

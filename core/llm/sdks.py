@@ -6,12 +6,11 @@ its SDK, which takes seconds, so it is done off the event loop.
 
 import os
 from importlib.util import find_spec
-from typing import Any, cast
+from typing import Any
 
 import httpx2
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
-from pydantic_ai.settings import ModelSettings
 
 from ..settings import Settings
 from .providers import Endpoint
@@ -69,13 +68,11 @@ def chat_model(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
     return OpenAIChatModel(endpoint.model, provider=provider)
 
 
-def model_settings(endpoint: Endpoint, settings: Settings, model: Model) -> ModelSettings:
-    """Sampling, caching and effort, each sent only where it is understood."""
+def model_settings(endpoint: Endpoint, settings: Settings, model: Model) -> dict[str, Any]:
+    """Sampling and effort, each sent only where it is understood."""
     chosen: dict[str, Any] = {}
     if settings.temperature is not None and endpoint.provider != "anthropic":
         chosen["temperature"] = settings.temperature
-    if endpoint.provider == "anthropic":
-        chosen["anthropic_cache_instructions"] = True
     if endpoint.provider == "ollama" and not settings.ollama_think:
         chosen["extra_body"] = {"reasoning_effort": "none"}
     if uses_responses(model):
@@ -93,7 +90,7 @@ def model_settings(endpoint: Endpoint, settings: Settings, model: Model) -> Mode
             if uses_responses(model) and effort != "none":
                 # Refused beside reasoning. pydantic-ai cannot tell that from a deployment's name.
                 chosen.pop("temperature", None)
-    return cast(ModelSettings, chosen)
+    return chosen
 
 
 def uses_responses(model: Model) -> bool:

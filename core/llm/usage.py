@@ -11,6 +11,8 @@ class Usage:
     output_tokens: int = 0
     # None when a model has no known price. Unknown is not zero.
     cost_usd: float | None = 0.0
+    # The input tokens that the provider read from its cache, at a lower price.
+    cached_tokens: int = 0
 
     @property
     def tokens(self) -> int:
@@ -24,11 +26,13 @@ class Usage:
             None
             if self.cost_usd is None or other.cost_usd is None
             else self.cost_usd + other.cost_usd,
+            self.cached_tokens + other.cached_tokens,
         )
 
     def __str__(self) -> str:
         cost = "cost unknown" if self.cost_usd is None else f"{self.cost_usd:.4f} USD"
-        return f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out, {cost}"
+        cached = f" ({self.cached_tokens:,} cached)" if self.cached_tokens else ""
+        return f"{self.input_tokens:,} tokens in{cached}, {self.output_tokens:,} out, {cost}"
 
 
 @dataclass

@@ -16,6 +16,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
 import psutil
@@ -27,7 +29,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
 
 from support.budgets import add_filings, read_by_a_client
 from support.desk import TICKERDESK, call, connect, http_server, variables
-from support.models import LoopbackModel
+from support.models import LoopbackModel, Request
 from support.wordy import input_tokens, wordy_answer
 
 APPLE = {"ticker": "AAPL", "date": "2025-04-15"}
@@ -36,6 +38,8 @@ EMPTY_SERVER = (
     "fastmcp.FastMCP('empty').run(show_banner=False, log_level='WARNING')"
 )
 IDLE_SECONDS = 5
+# The fewest tokens that most providers cache.
+SHORTEST_CACHED = 1024
 
 
 @dataclass(frozen=True)
@@ -108,10 +112,20 @@ async def tokens(bench: Bench) -> None:
         with LoopbackModel(wordy_answer) as model:
             async with connect(bench.home, data_dir=bench.data, **model.settings) as client:
                 await debate(client, horizon_days=horizon)
-        total, calls = sum(map(input_tokens, model.requests)), len(model.requests)
-        bench.targets.at_most(
-            f"Input tokens at {horizon} sessions", total, target, f"{calls} calls"
-        )
+        total = sum(map(input_tokens, model.requests))
+        share = repeated_start(model.requests) / total
+        detail = f"{len(model.requests)} calls, {share:.0%} in starts that a provider can cache"
+        bench.targets.at_most(f"Input tokens at {horizon} sessions", total, target, detail)
+
+
+def repeated_start(requests: list[Request]) -> int:
+    """Tokens with which a request starts as an earlier one does, schema first."""
+    texts = [json.dumps(each.schema, separators=(",", ":")) + each.text for each in requests]
+    lengths = (
+        max(sum(takewhile(bool, map(eq, text, earlier))) for earlier in texts[:index])
+        for index, text in enumerate(texts[1:], 1)
+    )
+    return sum(length // 4 for length in lengths if length // 4 >= SHORTEST_CACHED)
 
 
 async def characters(bench: Bench) -> None:

@@ -18,7 +18,7 @@ from tickerdesk.core.settings import Settings, load_settings
 from tickerdesk.core.settings.providers import PROVIDERS
 from tickerdesk.server.app import build_server
 
-from support.desk import call, refusal, variables
+from support.desk import call, connect, refusal, variables
 from support.models import Failure, LoopbackModel, looking_up, valid_answer
 from support.questions import ask, serving
 
@@ -82,6 +82,21 @@ async def test_a_runs_hardest_requests_are_accepted(provider):
         assert request.path.partition("?")[0].endswith(CASES[provider][3])
         assert KEY in str(request.headers) and "another" not in str(request.headers)
         assert "stop_loss" in str(request.body), "the schema reaches the model"
+
+
+async def test_claude_gives_its_formulas_as_pairs(tmp_path):
+    def calculating(request):
+        assert request.schema["properties"]["formulas"]["items"]["required"] == ["name", "value"]
+        return valid_answer(request) | {"formulas": [{"name": "gap", "value": "close / sma_50"}]}
+
+    options = {"selected_analysts": ["market"], "research_stage": "none", "risk_stage": "none"}
+    with LoopbackModel(calculating) as model:
+        async with connect(tmp_path, demo=True, **settings_for("anthropic", model)) as client:
+            await call(
+                client, "analyze_stock", ticker="ANVIL.DEMO", options=options, driver="model"
+            )
+    assert model.stages == ["market_analyst", "trader", "portfolio_manager"]
+    assert model.requests[-1].facts["calc.gap"].endswith("= close / sma_50")
 
 
 def first_choices(schema):

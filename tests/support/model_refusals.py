@@ -26,6 +26,9 @@ def _claude(request, body, like):
     for node in _nodes(request.schema):
         if node.get("type") == "object" and node.get("additionalProperties") is not False:
             yield "output_config.format.schema: additionalProperties must be false."
+        # Not refused, but the model could then write only {}.
+        if node.get("type") == "object" and not node.get("properties"):
+            yield "output_config.format.schema: an object has no properties."
         if bound := node.keys() & {"minimum", "maximum", "exclusiveMinimum", "maxItems"}:
             yield f"output_config.format.schema: {bound} is not supported."
 

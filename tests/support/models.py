@@ -53,7 +53,7 @@ class Request:
 
     @property
     def facts(self):
-        listing = self.text.partition("### Facts\n")[2].partition("\n\n")[0]
+        listing = "\n".join(re.findall(r"### (?:Facts|More facts)\n((?:.+\n?)+)", self.text))
         return dict(re.findall(r"^(\S+): (.*)$", listing, re.MULTILINE))
 
 

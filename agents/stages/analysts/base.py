@@ -134,8 +134,11 @@ class Analyst(Stage[Analysis]):
         return f"**Stance:** {self.digest(answer)}\n\n{bullets(answer.claims)}"
 
     def _has_data(self, run: Run) -> bool:
-        has_own = any(fact.topic == self.topics[0] for fact in run.facts.values())
-        return has_own or can_sit_on_filings(run, self.domain)
+        return (
+            any(entry.stage == self.name for entry in run.entries)
+            or any(fact.topic == self.topics[0] for fact in run.facts.values())
+            or can_sit_on_filings(run, self.domain)
+        )
 
 
 def scaled(value: float, full: float) -> float:
