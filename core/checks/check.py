@@ -11,7 +11,7 @@ from .evidence import Evidence
 from .figures import figure_finding
 from .idioms import idiom_findings
 from .quotations import not_found, quotation_findings, quoted_sentence
-from .repeated import period_findings
+from .repeated import period_findings, year_findings
 from .sentence import sentences_in
 from .stated import Stated
 from .subjects import Subjects
@@ -100,8 +100,7 @@ def _findings(
     facts = None if cited is None else [evidence.facts[fact_id] for fact_id in cited]
     yield from quotation_findings(text, facts, evidence)
     yield from date_findings(text, facts, evidence)
-    counts = facts is not None and all(fact.value is not None for fact in facts)
-    for sentence in sentences_in(text, evidence, supposed, counts):
+    for sentence in sentences_in(text, evidence, supposed, facts or ()):
         for start, end, status, reason, note in _sentence_findings(Stated(sentence, cited)):
             yield Finding(start + sentence.offset, end + sentence.offset, status, reason, note)
 
@@ -113,6 +112,7 @@ def _sentence_findings(stated: Stated) -> Iterator[Finding]:
         yield from comparisons.findings(subjects)
         yield from direction_findings(stated, subjects)
         yield from period_findings(stated)
+        yield from year_findings(stated)
         yield from idiom_findings(stated, subjects)
     for figure in stated.sentence.figures:
         if figure.start not in comparisons.settled:

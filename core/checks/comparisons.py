@@ -7,6 +7,7 @@ from itertools import islice
 
 from ..catalogue import Unit
 from ..facts import MULTIPLE, PERCENT
+from .dearness import dearness_findings
 from .durations import Duration
 from .extract import POINTS, Figure
 from .lexicon import Mention, words_in
@@ -19,12 +20,18 @@ from .subjects import Subject, Subjects
 from .verdict import Finding
 from .vocabulary import ADVERB, COMPARED, IN_WORDS, JUDGING, MODAL, PAST
 
-_MORE = "higher|greater|more|larger|bigger|faster|wider|stronger|heavier|richer|better"
-_LESS = "lower|less|fewer|smaller|slower|narrower|weaker|lighter|thinner|cheaper|worse"
+_MORE = (
+    "higher|greater|more(?: quickly| rapidly)?(?! slowly)|larger|bigger|faster|quicker|wider"
+    "|stronger|heavier|fatter|richer|better|warmer|brighter|harder|steeper|deeper|sharper"
+)
+_LESS = (
+    "lower|less|fewer|smaller|slower|more slowly|narrower|weaker|lighter|thinner|slimmer|cheaper"
+    "|worse|cooler|gloomier|milder|shallower"
+)
 _COMPARISON = re.compile(
     rf"\b(?:(?P<up>above|over|(?:{_MORE}) than|exceed(?:s|ed|ing)?|top(?:s|ped|ping)|outpac\w+"
     r"|outstrip\w+|outnumber\w*|outweigh\w*|outgr[eo]w\w*|dwarfs?|surpass\w*|ahead of|premium to"
-    r"|up from|north of|beats?|reclaimed|regained|in excess of)"
+    r"|up from|north of|on top of|beats?|reclaimed|regained|in excess of)"
     rf"|below|under|beneath|(?:{_LESS}) than|trail(?:s|ed)|lag(?:s|ged|ging)?|behind"
     r"|(?:short|shy) of|discount to|down from|south of|undercuts?)\b"
     r"|(?<= )(?:(?P<sign_up>>)|<)(?= )"
@@ -32,18 +39,21 @@ _COMPARISON = re.compile(
 # "A higher margin than", and comparisons of distance, which are not tested.
 _SPLIT = re.compile(
     rf"\b(?:(?:(?P<up>{_MORE})|{_LESS})(?: (?!than)[a-z]+){{1,4}} than"
-    r"|(?P<distance>(?:nearer|closer|f[au]rther)(?=.* than )|beyond(?= (?:the|its) )))\b"
+    r"|(?P<distance>(?:nearer|closer|f[au]rther)(?=.* than )|beyond(?= (?:the|its) )"
+    rf"|(?!{_MORE}|{_LESS}|rather|other)\w+er(?= than )))\b"
 )
 # Not "above-average", nor "more than half".
-_AN_AMOUNT = re.compile(rf"-| +(?:[$\d]|(?:half|twice|an? \w+ of|{IN_WORDS})\b(?!-))")
+_AN_AMOUNT = re.compile(
+    rf"-| +(?:[$\d]|(?:half|twice|an? (?:\w+ of|third|quarter|fifth|tenth)|{IN_WORDS})\b(?!-))"
+)
 _NOT = re.compile(r"(?:\b(?:not(?: yet)?|no longer)|n['’]t(?: yet)?) $")
 # These may compare sizes, so that they say nothing plain of a negative number.
 _OF_SIZE = re.compile(
     r"larger|bigger|faster|wider|more|less|small|slow|narrow|exceed|out|dwarf|over"
 )
-# And these always do: of two falls, the larger is the lower.
-_IN_SIZE = re.compile(r"larger|bigger|smaller")
-_OF_RATES = re.compile(r"faster|slower|outpac|outgr")
+# And these always do.
+_IN_SIZE = re.compile(r"larger|bigger|smaller|harder|steeper|deeper|sharper|milder|shallower")
+_OF_RATES = re.compile(r"faster|quicker|slower|more (?:slow|quick|rapid)|outpac|outgr")
 _BEFORE_OBJECT = re.compile(
     rf"(?:[ (]|{BLANK}+|(?:the|its|an?|their|both|all|of|own|key|rising|falling|declining|flat|last"
     rf"|latest|current|recent|simple|annuali[sz]ed|reali[sz]ed|and|{ADVERB})\b|\w+['’]s)*+"
@@ -76,7 +86,12 @@ class Comparisons:
 
     def findings(self, subjects: Subjects) -> Iterator[Finding]:
         sentence = self._sentence
+        dearness = {finding.start: finding for finding in dearness_findings(self._stated)}
+        yield from dearness.values()
         for match in _COMPARISON.finditer(sentence.blanked):
+            if match.start() in dearness:
+                subjects.objects.append((match.end(), sentence.clause(match.end())[1]))
+                continue
             negation = _NOT.search(sentence.blanked, max(0, match.start() - 12), match.start())
             subject, found = subjects.before((negation or match).start()), []
             if subject:
@@ -89,7 +104,8 @@ class Comparisons:
             yield from found
         if self._stated.is_claim and (" than" in sentence.blanked or "beyond" in sentence.blanked):
             for match in _SPLIT.finditer(sentence.blanked):
-                yield from self._by_cited_facts(match)
+                if match.start() not in dearness:
+                    yield from self._by_cited_facts(match)
 
     def _by_cited_facts(self, match: re.Match[str]) -> list[Finding]:
         """A claim is not verified while a comparison of its facts is untested."""
@@ -112,6 +128,7 @@ class Comparisons:
             any(name.metrics & cited for name in sentence.names_in(match.start(), end))
             or any(f.start in stated.found for f in sentence.figures_in(match.end(), end))
             or sentence.periods_in(match.end(), end)
+            or (cited and " than" in sentence.lowered[match.start() : match.end() + len(" than")])
         )
         return [stated.untested(*match.span())] if is_of_facts else []
 
@@ -198,21 +215,23 @@ class Comparisons:
             level = figure.readings[0][0] * (figure.sign or 1)
             pairs = [(left, level, str(left)) for left in subject.facts if _bounds(figure, left)]
         if _OF_RATES.match(match[0]):
-            pairs = [pair for pair in pairs if pair[0].kind in (Unit.PERCENT, None)]
+            pairs = [pair for pair in pairs if pair[0].fact.signed or pair[0].fact.formula]
+        # A larger segment is the one with more sales, and a larger move may go either way.
+        if in_size := bool(_IN_SIZE.match(match[0]) and not figure):
+            pairs = [pair for pair in pairs if not pair[0].fact.signed] or pairs
         if not pairs:
             return None
         side = 1 if match["up"] or match.groupdict().get("sign_up") else -1
-        negatives = [left.value < 0 and bool(right < 0 or figure) for left, right, _ in pairs]
-        if _IN_SIZE.match(match[0]) and not figure and all(negatives):
-            side = -side
-        elif any(negatives) and _OF_SIZE.match(match[0]):
+        has_negatives = any(left.value < 0 and (right < 0 or figure) for left, right, _ in pairs)
+        if has_negatives and _OF_SIZE.match(match[0]) and not in_size:
             return None
         if JUDGING.match(match[0]) and pairs[0][0].lower_is_better:
             side = -side
         if figure:
             self.settled.add(figure.start)
         side = -side if negation else side
-        holding = {(left.value - right) * side >= 0 for left, right, _ in pairs}
+        gaps = (abs(a.value) - abs(b) if in_size else a.value - b for a, b, _ in pairs)
+        holding = {gap * side >= 0 for gap in gaps}
         span = ((negation or match).start(), other.end)
         return self._stated.tested(*span, holding.pop(), pairs[0][2]) if len(holding) == 1 else None
 
@@ -259,6 +278,9 @@ def _are_comparable(left: Known, right: Known) -> bool:
     if left.fact.formula or right.fact.formula:
         return True
     if left.fact.unit != right.fact.unit:
+        return False
+    # A segment's growth is not compared with another's share.
+    if (left.is_a_share and right.fact.signed) or (right.is_a_share and left.fact.signed):
         return False
     apart = {Unit.MONEY, Unit.PRICE, Unit.SHARES} & {left.kind, right.kind}
     return left.kind is right.kind or (left.fact.unit not in (PERCENT, MULTIPLE) and not apart)

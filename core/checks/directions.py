@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..catalogue import Unit
-from .durations import Duration
+from .durations import DAY, Duration
 from .lexicon import Mention, words_in
 from .quantities import Known
 from .sentence import in_periods
@@ -18,13 +18,14 @@ from .vocabulary import ADVERB, JUDGING, MODAL, PAST
 _MOVE = re.compile(
     r"\b(?:(?P<up>rose|risen|rising|rises|gained|climbed|climbing|rallied|jumped|surged|advanced"
     r"|grew|grown|growing|increased|increasing|expanded|expanding|widened|widening|improved"
-    r"|improving|up|upwards?|higher|slop(?:es|ing) up\w*|outperform(?:s|ed|ing)|(?P<plus>positive))"
+    r"|improving|(?:returned|back) to growth"
+    r"|up|upwards?|higher|slop(?:es|ing) up\w*|outperform(?:s|ed|ing)|(?P<plus>positive))"
     r"|fell|fallen|falling|falls|dropped|declined|declining|slid|slipped|sank|plunged|tumbled"
     r"|slumped|lost|shrank|shrunk|shrinking|decreased|contracted|contracting|narrowed|narrowing"
     r"|compressed|compressing|deteriorated|worsened|eroded|down|downwards?|lower"
-    r"|slop(?:es|ing) down\w*|underperform(?:s|ed|ing)|(?P<minus>negative))\b"
+    r"|dipped|in decline|slop(?:es|ing) down\w*|underperform(?:s|ed|ing)|(?P<minus>negative))\b"
     r"(?! (?:\w+ly |back |well )?(?:above|below|under|than|through|past|off|short|behind|out|into"
-    r"|against|momentum|for\b(?! the)|towards?)|-)"
+    r"|half|end|part|against|momentum|for\b(?! the)|towards?)|-)"
 )
 # Said of a change, these give its sign. "Fell" would say only that it is smaller than it was.
 _STATE = re.compile(r"up|down|upwards?|downwards?|rising|falling|slop.*")
@@ -32,11 +33,15 @@ _FROM_TO = re.compile(r"\b(from|to) (?:(?:about|around|roughly|just|only|an?) |~
 # Not "positive for the shares", nor "the negative headlines".
 _AS_A_SIGN = re.compile(r"\s*(?:$|[.,;:(\0]|(?:at|and|but|over|on|in|across|territory)\b)")
 _OVER_ANOTHER_TIME = re.compile(r"\b(?:from|since|after|when|on (?!the \0|\0))")
+# Not "grew more slowly", "fell as a share of sales" or "lost share".
+_ENDS = re.compile(r"(?: \w+ly| again| too)?(?:$|[.,;]| \0| (?:and|but|while|in|on|last|this)\b)")
 _IS_IN = re.compile(
     rf"(?:\b(?:is|are|remains?|looks?|in|into|signals?|shows?|an?|it|on)|,) (?:{ADVERB} )*$"
 )
 _AS_OF_NOW = re.compile(r" (?:is|are) (?:still )?\w+ing(?:[.,;]|$| and | but )")
-_NOT_SO = re.compile(r"\b(?:not|no|nor|neither|never|from|short|than|was|were|near\w*)\b|n['’]t")
+_NOT_SO = re.compile(
+    r"\b(?:not|no|nor|neither|never|from|short|than|was|were|near\w*|before|room)\b|n['’]t"
+)
 # Joined to a name and its period, these give the name of its change: "50-day slope".
 _CHANGES = ("slope", "change")
 _MAY_BE_NEGATIVE = (Unit.MONEY, Unit.PER_SHARE, Unit.PERCENT)
@@ -130,9 +135,21 @@ def _changes(stated: Stated, match: re.Match[str], subject: Subject) -> list[_Ch
         relative = "perform" in match[0]
         named = evidence.lexicon.named("outperformed") if relative else evidence.lexicon.moves
         return _signed(stated, evidence.having(in_periods(named, periods)), periods)
-    if len(subject.names) != 1 or _is_of_a_part(stated, subject):
+    if len(subject.names) != 1 or not subject.facts:
         return []
     [name] = subject.names
+    # Only a year's change is known, and not that from one quarter to the next.
+    is_of_a_year = all(period.lengths or period.year_on_year for period in periods)
+    if name.is_part:
+        is_plain = is_of_a_year and not figures and _ENDS.match(sentence.blanked, match.end())
+        growths = (k for k in sentence.facts_named(name) if k.fact.signed and is_plain)
+        return [_Change(known.value, str(known)) for known in growths]
+    # A past year's change can only be shown by a figure.
+    if any(
+        k.declared and not k.declared.period.label and name.declares(k.declared)
+        for k in stated.cited_numbers
+    ):
+        return []
     if all(each.signed for each in name.declarations):
         if not _STATE.fullmatch(match[0]) or "growth" in name.words or figures:
             return []
@@ -140,8 +157,7 @@ def _changes(stated: Stated, match: re.Match[str], subject: Subject) -> list[_Ch
     # In "a year ago it was lower", the word is said of the past.
     if any(period.is_earlier and period.end <= match.start() for period in periods):
         return []
-    # Only a year's change is known, and not that from one quarter to the next.
-    if any(not period.lengths and not period.year_on_year for period in periods):
+    if not is_of_a_year:
         return []
     since_earlier = [
         change
@@ -152,13 +168,6 @@ def _changes(stated: Stated, match: re.Match[str], subject: Subject) -> list[_Ch
         for change in _between(then, now)
     ]
     return since_earlier or ([] if has_size else _growth_of(stated, name, periods))
-
-
-def _is_of_a_part(stated: Stated, subject: Subject) -> bool:
-    """Whether it may be a segment's or a past year's, whose changes only a figure can show."""
-    declared = [known.declared for known in stated.cited_numbers if known.declared]
-    [name] = subject.names
-    return not subject.facts or any(not e.period.label and name.declares(e) for e in declared)
 
 
 def _growth_of(stated: Stated, name: Mention, periods: Sequence[Duration]) -> list[_Change]:
@@ -203,7 +212,8 @@ def _zones(stated: Stated) -> Iterator[Finding]:
             if not _IS_IN.search(before) or _NOT_SO.search(before) or MODAL.search(before):
                 continue
             # "A rally on above-average volume would help", or one that came in April.
-            is_elsewhen = sentence.looks_ahead or any(p.lengths != (1,) for p in sentence.periods)
+            periods = sentence.periods_in(*sentence.clause(match.start()))
+            is_elsewhen = sentence.looks_ahead or any(p.lengths != (DAY,) for p in periods)
             if not (before.endswith(" on ") and (is_elsewhen or PAST.search(sentence.lowered))):
                 yield stated.tested(*match.span(), least <= known.value <= most, str(known))
 

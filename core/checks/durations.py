@@ -12,7 +12,7 @@ from .vocabulary import IN_WORDS, SPELLED
 
 # In sessions.
 _LENGTHS = {"d": 1, "s": 1, "p": 1, "w": 5, "f": 10, "m": 21, "q": 63, "y": 252, "a": 252}
-_YEAR, _QUARTER = _LENGTHS["y"], _LENGTHS["q"]
+DAY, YEAR, _QUARTER = _LENGTHS["d"], _LENGTHS["y"], _LENGTHS["q"]
 # A month is 20 or 21 sessions, and a quarter 60 or 63.
 _SAME_LENGTH = 1.1
 # So many days are likely those of the calendar.
@@ -24,7 +24,7 @@ _PERIOD = re.compile(
     (?<![\w.$])(?=\w)(?:
       (?P<yoy>year[- ](?:on|over)[- ]year|yoy|y/y)
     | (?P<sequential>quarter[- ](?:on|over)[- ]quarter|month[- ](?:on|over)[- ]month|qoq|q/q
-        |sequential(?:ly)?|(?:prior|previous|preceding)\ quarter)
+        |sequential(?:ly)?|(?:immediately\ )?(?:prior|previous|preceding)\ quarter)
     | (?P<to_date>year[- ]to[- ]date|ytd|all[- ]time)
     | (?:(?:a|one|twelve|12)[- ])?(?P<ago>year|month|quarter|week)s?[- ](?:ago|earlier|before|prior)
         (?:\ (?:quarter|period))?
@@ -35,7 +35,10 @@ _PERIOD = re.compile(
     | (?P<short>\d{{1,3}})(?P<letter>[dwy]|(?<=[136])m|(?<=12)m)
     | (?P<half>half[- ](?:a\ )?year)
     | (?P<quarter>q[1-4]|[1-4]q|(?:first|second|third|fourth)[- ]quarter)
-    | (?P<trailing>ttm|ltm|trailing(?!\ (?:stop|the|its|quarter))(?:[- ]year)?|full[- ]year)
+    | (?P<trailing>ttm|ltm|trailing(?!\ (?:stop|the|its|quarter))(?:[- ]year)?|full[- ]year
+        |(?:whole|all)\ of\ (?:fiscal\ )?20\d\d)
+    | (?P<decade>decade)
+    | (?<=over\ )(?P<bare>{IN_WORDS})(?=[.,;]|\ and\ )
     | (?P<day>today|yesterday|daily|overnight)
     | (?P<word>(?:week|month|quarter|year)(?:ly)?|annual|fortnight|session|day)(?![- ]end)
     )(?!\w)(?:['’]s)?
@@ -46,7 +49,8 @@ _PERIOD = re.compile(
 _NOT_A_WINDOW = re.compile(
     r"(?:\b(?:next|coming|within|up|down|every|each|per|several|few"
     r"|(?<!most )recent)[- ]"
-    r"|\b(?:\w{3,}est|worst|best|most|first)\b[^,;]{0,30} (?:in|of|for) (?:an? |the |over an? )?)$"
+    r"|\b(?:\w{3,}est|worst|best|most|first)\b(?! (?:drawdown|fall|decline))[^,;]{0,30}"
+    r" (?:in|of|for) (?:an? |the |over an? )?)$"
 )
 
 
@@ -59,6 +63,8 @@ class Duration:
     # A time in the past, as in "a year ago", and no stretch up to now.
     is_earlier: bool = False
     year_on_year: bool = False
+    # Against the quarter or the month before.
+    is_sequential: bool = False
 
     def fits(self, period: Period) -> bool:
         return _fits(self.lengths, self.is_earlier, self.year_on_year, period)
@@ -67,9 +73,9 @@ class Duration:
 @lru_cache(maxsize=4096)
 def _fits(lengths: tuple[int, ...], is_earlier: bool, year_on_year: bool, period: Period) -> bool:
     if year_on_year or is_year_on_year(period):
-        return is_year_on_year(period) and (year_on_year or bool({_YEAR, _QUARTER} & set(lengths)))
+        return is_year_on_year(period) and (year_on_year or bool({YEAR, _QUARTER} & set(lengths)))
     # "Last year" may mean a year ago.
-    if is_earlier != period.is_earlier and (is_earlier or lengths != (_YEAR,)):
+    if is_earlier != period.is_earlier and (is_earlier or lengths != (YEAR,)):
         return False
     return any(
         max(own, other) <= _SAME_LENGTH * min(own, other)
@@ -80,12 +86,23 @@ def _fits(lengths: tuple[int, ...], is_earlier: bool, year_on_year: bool, period
 
 
 def find_durations(lowered: str) -> list[Duration]:
-    return [
-        _duration(match)
-        for match in _PERIOD.finditer(lowered)
-        if not _NOT_A_WINDOW.search(lowered, max(0, match.start() - 60), match.start())
-        and not (match["word"] and lowered.endswith(("rising ", "falling "), 0, match.start()))
-    ]
+    found, unit = [], None
+    for match in _PERIOD.finditer(lowered):
+        if _NOT_A_WINDOW.search(lowered, max(0, match.start() - 60), match.start()):
+            continue
+        if match["bare"]:
+            # "8% over five years, and 2% over three".
+            if unit:
+                found.append(Duration(*match.span(), (SPELLED[match["bare"]] * _LENGTHS[unit[0]],)))
+        elif not (match["word"] and lowered.endswith(("rising ", "falling "), 0, match.start())):
+            found.append(_duration(match))
+            unit = match["unit"] or match["word"] or unit
+    return found
+
+
+@lru_cache(maxsize=1024)
+def durations_in(note: str) -> tuple[Duration, ...]:
+    return tuple(find_durations(note))
 
 
 @cache
@@ -109,13 +126,13 @@ def _duration(match: re.Match[str]) -> Duration:
     if match["yoy"]:
         return Duration(*span, year_on_year=True)
     if match["sequential"] or match["to_date"]:
-        return Duration(*span)
+        return Duration(*span, is_sequential=bool(match["sequential"]))
     if match["ago"] or match["last_year"]:
         return Duration(*span, (_LENGTHS[(match["ago"] or "year")[0]],), is_earlier=True)
     if counts := match["counts"] or match["short"]:
         unit = _LENGTHS[(match["unit"] or match["letter"])[0]]
         numbers = [SPELLED.get(count) or int(count) for count in re.findall(_COUNT, counts)]
         return Duration(*span, tuple(number * unit for number in numbers))
-    named = {"half": _YEAR // 2, "quarter": _QUARTER, "trailing": _YEAR, "day": 1}
-    length = next((named[name] for name in named if match[name]), None)
+    named = {"half": YEAR // 2, "quarter": _QUARTER, "trailing": YEAR, "decade": 10 * YEAR}
+    length = next((named[name] for name in named if match[name]), DAY if match["day"] else None)
     return Duration(*span, (length or _LENGTHS[match["word"][0]],))

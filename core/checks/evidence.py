@@ -7,15 +7,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ..catalogue import Catalogue, Declaration
+from ..catalogue import Catalogue, Declaration, Unit
 from ..facts import Fact, shown_value
 from ..formulas import assumptions_in, reached_from, with_formulas
 from .extract import Figure
-from .lexicon import Lexicon, lexicon_of
+from .lexicon import Lexicon, lexicon_of, words_in
 from .matching import same_size
+from .parts import Parts, is_of_parts, own_declaration
 from .quantities import InText, Known, Quantity, SizeIndex, in_texts, words_of
 
 NO_CATALOGUE = Catalogue([])
+_MEDIAN_OF = re.compile(r"(\w+)_[a-z]+_median|\w+\.median\w*\.(\w+)")
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ class Evidence:
         known = {}
         for fact_id, fact in self.facts.items():
             if fact.value is not None:
-                declared = None if fact.formula else self.catalogue.find(fact.id)
+                family = self._declarations.get(fact_id)
+                declared = family and own_declaration(family, fact.id)
                 rounded = shown_value(declared, fact.value) if declared else fact.value
                 known[fact_id] = Known(fact, declared, fact.value, rounded)
         shown = with_formulas(self._formulas, {i: k.rounded for i, k in known.items()}.get)
@@ -56,6 +59,18 @@ class Evidence:
             fact_id: replace(k, rounded=shown(k.fact.id) or k.value) if k.fact.formula else k
             for fact_id, k in known.items()
         }
+
+    @cached_property
+    def _declarations(self) -> dict[str, Declaration]:
+        """Of the numbers. A formula has none, and a family's member has its family's."""
+        numbers = (i for i, f in self.facts.items() if f.value is not None and not f.formula)
+        return {i: each for i in numbers if (each := self.catalogue.find(self.facts[i].id))}
+
+    @cached_property
+    def parts(self) -> Parts:
+        families = ((each, self.numbers[i].declared) for i, each in self._declarations.items())
+        members = ((each, own) for each, own in families if own and is_of_parts(each))
+        return Parts(members, words_in(self.subject))
 
     @cached_property
     def assumptions(self) -> dict[str, list[float]]:
@@ -82,6 +97,14 @@ class Evidence:
         facts = (fact for fact_id, fact in self.facts.items() if self.is_shown(fact_id))
         found = in_texts(filter(None, map(words_of, facts)))
         return SizeIndex([(abs(each.quantity.value), each) for each in found])
+
+    @cached_property
+    def yardsticks(self) -> list[tuple[Known, Known]]:
+        """Each multiple with a median to judge it by, whose id has the multiple's own in it."""
+        multiples = {i: k for i, k in self.numbers.items() if k.kind is Unit.MULTIPLE}
+        medians = ((_MEDIAN_OF.fullmatch(i), known) for i, known in multiples.items())
+        bases = ((multiples.get(match[1] or match[2]), known) for match, known in medians if match)
+        return [(base, known) for base, known in bases if base]
 
     @cached_property
     def with_zones(self) -> list[tuple[Known, Declaration]]:
@@ -114,7 +137,11 @@ class Evidence:
         return [known for each in declarations for known in self._by_declaration.get(each.id, ())]
 
     def has_any(self, declarations: Iterable[Declaration]) -> bool:
-        return any(each.id in self._by_declaration for each in declarations)
+        return any(each.id in self._declared_ids for each in declarations)
+
+    @cached_property
+    def _declared_ids(self) -> set[str]:
+        return {each.id for each in self._declarations.values()}
 
     @cached_property
     def _by_size(self) -> SizeIndex[tuple[Known, Quantity]]:

@@ -79,6 +79,7 @@ _SIDE_OF_A_LEVEL = re.compile(r"(above|below|beneath|under|[<>]) ?(?:the )?$")
 _ANOTHER_PHRASE = re.compile(
     r"\w.* (?:is|are|was|were|at|of|with|and|but|not|an?)\b| and \w+ | the $"
 )
+_SPACES = re.compile("  +")
 _WINDOW = 70
 # No phrase that makes a figure approximate or a bound is longer.
 _QUALIFIER = 30
@@ -148,7 +149,8 @@ def _figure(
     if lender["bps"] or (match["word"] or "").lower().startswith("cent"):
         scale /= 100
     before = visible[max(since, match.start() - _WINDOW) : match.start()]
-    before = _CLAUSE_END.split(before)[-1].lower()
+    # A number in words is padded when it is put in digits.
+    before = _SPACES.sub(" ", _CLAUSE_END.split(before)[-1].lower())
     after = _CLAUSE_END.split(visible[match.end() : match.end() + _WINDOW], maxsplit=1)[0].lower()
     written = (match["sign"] or match["inner_sign"] or "").strip()
     sign = 0 if not written else 1 if written in ("+", "positive") else -1

@@ -3,15 +3,25 @@
 from collections.abc import Sequence
 
 from ..errors import clip
-from .attachment import misattached
+from .attachment import all_words, is_named, misattached
 from .comparisons import compared_with
 from .extract import Figure
-from .matching import could_be
+from .lexicon import content_words
+from .matching import could_be, is_a_distance
 from .quantities import Known, words_of
-from .repeated import is_an_assumed_rate, is_in_brief, is_in_cited, is_plainly_in
+from .repeated import (
+    is_an_assumed_rate,
+    is_in_brief,
+    is_in_cited,
+    is_plainly_in,
+    other_period_in_texts,
+    with_another_scale,
+)
 from .stated import Stated
 from .suppositions import is_asserted
+from .timing import has_its_period
 from .verdict import ClaimStatus, Finding
+from .vocabulary import FALLING
 from .worked_out import WorkedOut
 
 # A bare count up to this is likely the writer's own: "3 of the articles".
@@ -26,22 +36,32 @@ def figure_finding(figure: Figure, stated: Stated, worked_out: WorkedOut) -> Fin
 
     alike = stated.with_its_value(figure)
     # The 7 of a note's "in 7 days" does not vouch for another fact's 7.
-    is_cited = figure.text.isdigit() and any(known in stated.cited_numbers for known in alike)
-    texts = (words_of(fact) for fact in stated.cited if fact.value is None or not is_cited)
-    if figure.start in stated.found or is_in_cited(sentence, figure, texts):
+    is_cited = any(known in stated.cited_numbers for known in alike)
+    reads_notes = not (is_cited or (figure.text.isdigit() and sentence.labels(figure)))
+    texts = (words_of(fact) for fact in stated.cited if fact.value is None or reads_notes)
+    if known := stated.found.get(figure.start):
+        if stated.is_claim and (doubt := _doubt(figure, known, stated)):
+            return finding("unchecked", f"{written} {doubt}")
         return finding("verified")
+    if is_in_cited(sentence, figure, texts):
+        if period := other_period_in_texts(stated, figure):
+            note = f'the cited text has {written} with "{period}"'
+            return finding("disputed", f"T{note[1:]}. Correct the figure or its period.", note)
+        return finding("verified")
+    if slip := with_another_scale(stated, figure):
+        return finding("withheld", f"{written} has the wrong scale: the text says {slip}.")
     if is_an_assumed_rate(stated, figure):
         return finding("verified")
     if worked_out.follows(figure):
         if worked_out.may_be_chance(figure):
             return finding("unchecked", f"{written} may fit by chance. Give its formula.")
         return finding("verified")
-    if not is_asserted(sentence, figure, stated.rests_on_texts):
+    if not is_asserted(stated, figure):
         return finding("unchecked", f"{written} is a threshold, a forecast or a plan.")
     if _is_a_count(figure, stated):
         return finding("unchecked", f"{written} is a count that no fact gives.")
     in_brief = is_in_brief(sentence, figure)
-    for known in () if in_brief else alike:
+    for known in () if in_brief and not is_cited else alike:
         if (meant := misattached(sentence, figure, known)) is not None:
             meant = [each for each in meant if evidence.is_shown(each.fact.id)] or meant
             return finding("disputed", *_dispute(written, known, meant))
@@ -52,6 +72,28 @@ def figure_finding(figure: Figure, stated: Stated, worked_out: WorkedOut) -> Fin
     if in_brief or (alike and not stated.rests_on_texts):
         return finding("unchecked", f"{written} is in no fact that the claim cites. Cite it.")
     return finding("withheld", _why_not(figure, written, stated))
+
+
+def _doubt(figure: Figure, known: Known, stated: Stated) -> str:
+    """Why a claim's figure, which is a fact's value, may yet be said of something else."""
+    sentence, declared = stated.sentence, known.declared
+    if declared is None or not stated.evidence.reads_names:
+        return ""
+    is_a_fall = figure.sign or figure.direction or FALLING.search(sentence.lowered)
+    if known.fact.signed and known.value < 0 and not (is_a_fall or is_a_distance(figure)):
+        return f"has no sign, and {known}. Say that it is a fall."
+    if known is stated.evidence.price or figure.before.endswith(("of ", "among ")):
+        return ""
+    rivals = [each.declared for each in stated.unstated_like(figure) if each.declared]
+    if has_its_period(sentence, figure, declared):
+        rivals = [each for each in rivals if each.metric != declared.metric]
+    if is_named(sentence, figure, declared):
+        return ""
+    if any(is_named(sentence, figure, each) for each in rivals) or (
+        rivals and not content_words(sentence.text) & all_words(declared)
+    ):
+        return f"is {known.fact.id}, which the words do not plainly name. Name it."
+    return ""
 
 
 def _is_a_count(figure: Figure, stated: Stated) -> bool:

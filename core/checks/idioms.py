@@ -1,5 +1,6 @@
 """Set phrases that state a fact with no figure: "a new high", "more than half", "downgraded"."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -17,12 +18,36 @@ _HALF = re.compile(
     r"\b(?:(?P<less>(?:less|fewer) than|under) half|(?:more than|over) half"
     r"|(?P<most>(?<!the )(?<!at )most(?! recent)|majority))\b"
 )
+_BAND = re.compile(r"\b(?:(?P<part>low|mid|high)[- ](?=single))?(?P<size>single|double)[- ]digit\b")
+# The least and the most that each can fairly mean, in percent.
+_BANDS = {
+    (None, "double"): (9.5, math.inf),
+    (None, "single"): (0, 10),
+    ("low", "single"): (0, 4.5),
+    ("mid", "single"): (3, 7.5),
+    ("high", "single"): (6, 10),
+}
+_HOPED_FOR = re.compile(
+    r"\b(?:pric\w+|impl\w+|assum\w+|expect\w*|requir\w+|bak\w+|guid\w+|return to|from|was|past)\b"
+)
+# Amounts and ranks in words, which nothing else tests.
+_UNREAD = re.compile(
+    r"\b(?:(?:an?|one|two|three|four)[- ](?:third|fifth|tenth)s?|(?:a|three)[- ]quarters? of"
+    r"|(?<!first )(?<!second )half(?![- ](?:a )?year)|doubled|tripled|halved|teens"
+    r"|(?:single|double|triple)[- ]digits?|largest|biggest|smallest|fastest|slowest"
+    r"|every (?:region|segment))\b"
+)
 _FORECASTS = r"(?: [\w'’&$-]+){0,4}? (?:target|guidance|outlook|forecast|dividend)"
+_EXPECTED = r"(?: [\w'’&$-]+){0,4}? (?:estimate|expectation|forecast|consensus)"
 # What a text may report, and its opposite.
 _OPPOSITES = [
     (re.compile(first), re.compile(second))
     for first, second in (
         (r"\bupgrad\w+", r"\bdowngrad\w+"),
+        (
+            rf"\b(?:beat|top|exceed|surpass)\w*(?={_EXPECTED})",
+            rf"\b(?:miss\w*|f[ae]lls? short)(?={_EXPECTED})",
+        ),
         (
             rf"\b(?:rais|lift|hik|boost|increas)\w+(?={_FORECASTS})",
             rf"\b(?:lower|cut|slash|trim|reduc)\w*(?={_FORECASTS})",
@@ -32,9 +57,19 @@ _OPPOSITES = [
 
 
 def idiom_findings(stated: Stated, subjects: Subjects) -> Iterator[Finding]:
-    found = [*_new_extremes(stated, subjects), *_halves(stated), *_opposites(stated)]
+    found = [
+        *_new_extremes(stated, subjects),
+        *_halves(stated),
+        *_bands(stated),
+        *_opposites(stated),
+    ]
     if found and not (stated.sentence.looks_ahead or NEGATED.search(stated.sentence.lowered)):
         yield from found
+    if stated.cited_numbers:
+        tested = [finding for finding in found if finding.status == "verified"]
+        for match in _UNREAD.finditer(stated.sentence.lowered):
+            if not any(each.start <= match.start() < each.end for each in tested):
+                yield stated.untested(*match.span())
 
 
 def _new_extremes(stated: Stated, subjects: Subjects) -> Iterator[Finding]:
@@ -76,6 +111,23 @@ def _halves(stated: Stated) -> Iterator[Finding]:
             yield stated.untested(*match.span())
 
 
+def _bands(stated: Stated) -> Iterator[Finding]:
+    """ "Double-digit revenue growth" fails only if no rate of that name is of that size."""
+    sentence = stated.sentence
+    for match in _BAND.finditer(sentence.lowered):
+        names = sentence.names_in(match.end(), match.end() + len(" trailing "))
+        if not names or _HOPED_FOR.search(sentence.lowered):
+            continue
+        facts = [
+            k for k in sentence.facts_named(names[0]) if k.fact.signed and k.kind is Unit.PERCENT
+        ]
+        rates = [known for known in facts if known in stated.cited_numbers] or facts
+        least, most = _BANDS[match["part"], match["size"]]
+        if rates and (not stated.is_claim or rates[0] in stated.cited_numbers):
+            holds = any(least <= abs(known.value) <= most for known in rates)
+            yield stated.tested(match.start(), names[0].end, holds, str(rates[0]))
+
+
 def _share(named: list[Known], cited: list[Known], is_a_part: bool) -> float | None:
     """In percent, if the claim cites just one change, or just a count and its whole."""
     if len(named) != len(cited):
@@ -96,7 +148,7 @@ def _opposites(stated: Stated) -> Iterator[Finding]:
     for pair in _OPPOSITES if texts else ():
         for said, opposite in (pair, pair[::-1]):
             match = said.search(stated.sentence.lowered)
-            if not match or not match[0].endswith(("ed", "cut")):
+            if not match or not match[0].endswith(("ed", "cut", "beat", "fell short")):
                 continue
             source = " ".join(fact.text for fact in texts).lower()
             # The text may word it otherwise, as in "its target was raised".

@@ -13,7 +13,7 @@ _NAMES = (
 )  # fmt: skip
 _MONTHS = [name[:3] for name in _NAMES]
 _MONTH = rf"(?:{'|'.join(_NAMES)}|(?:Sept|{'|'.join(_MONTHS)})\.?)(?![a-z])"
-_DAY = r"(?:[12]\d|3[01]|0?[1-9])(?=(?:st|nd|rd|th)?\b(?![.,]\d|%))"
+_DAY = r"(?:[12]\d|3[01]|0?[1-9])(?=(?:st|nd|rd|th)?\b(?![.,]\d|%|-[KQF]\b))"
 _YEAR = r"(?:19|20)\d\d\b(?![.,]\d|%)"
 _DATE = re.compile(
     rf"""

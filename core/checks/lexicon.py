@@ -38,6 +38,12 @@ class Mention:
     is_relation: bool = False
     # Such as "fell" or "gain", which say nothing of what moved.
     is_move: bool = False
+    # One of the run's segments, scenarios or peers, with each of its facts.
+    is_part: bool = False
+
+    def means(self, declared: Declaration) -> bool:
+        """Whether it names that fact's metric, whatever the period."""
+        return self.declares(declared) if self.is_part else declared.metric in self.metrics
 
     def declares(self, declared: Declaration) -> bool:
         return any(each.id == declared.id for each in self.declarations)
@@ -97,7 +103,7 @@ class Lexicon:
 
     def other_periods(self, declared: Declaration) -> list[Declaration]:
         """The same measure over other periods."""
-        alike = self._by_metric[declared.metric]
+        alike = self._by_metric[declared.metric] if declared.period.label else []
         return [each for each in alike if each.unit is declared.unit and each.id != declared.id]
 
     def is_a_move(self, declared: Declaration) -> bool:
@@ -153,6 +159,10 @@ def content_words(text: str) -> frozenset[str]:
     return frozenset(word[:5] for word in re.findall(r"[a-z]{4,}", text.lower())) - _COMMON
 
 
+def singular(word: str) -> str:
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word
+
+
 def _tokens(lowered: str) -> list[tuple[str, int, int]]:
     tokens = []
     for match in _WORD.finditer(lowered):
@@ -161,7 +171,6 @@ def _tokens(lowered: str) -> list[tuple[str, int, int]]:
             word = word.partition("'")[0].partition("’")[0]
         if word == "x" and lowered[start - 1 : start].isdigit():
             word = "time"
-        elif len(word) > 3 and word[-1] == "s" and word[-2] != "s":
-            word = word[:-1]
+        word = singular(word)
         tokens.append((_SAME_AS.get(word, word), start, end))
     return tokens

@@ -16,6 +16,7 @@ _ABOUT = 0.07
 # A figure with so many digits is plainly the fact that it matches, even where nothing names it.
 PRECISE = 3
 _STRICT_BOUND = re.compile(r"(?<!no )(?<!not )\b(?:more than|less than|at least|at most) $")
+_NET_CASH = re.compile(r"(?:net|more|surplus|excess) cash|securities exceed|cash exceed")
 _MONEY = (Unit.PRICE, Unit.PRICE_GAP, Unit.PER_SHARE, Unit.MONEY)
 
 
@@ -71,7 +72,7 @@ def same_sign(figure: Figure, quantity: Quantity, english: bool = True) -> bool:
         return True
     if figure.sign:
         return figure.sign == actual or (quantity.either_way and not quantity.signed)
-    if WITHIN.search(figure.before) or (not figure.direction and AWAY.match(figure.after)):
+    if is_a_distance(figure):
         return True
     is_loss = LOSS_BEFORE.search(figure.before) or LOSS_AFTER.match(figure.after)
     if is_loss and quantity.unit != PERCENT:
@@ -82,9 +83,13 @@ def same_sign(figure: Figure, quantity: Quantity, english: bool = True) -> bool:
     if actual > 0 or quantity.either_way or not english:
         return True
     # "A 53% rout" may be a fall in words that we lack. "The return is 53%" is not.
-    if FALLING.search(around := f"{figure.before} {figure.after[:30]}") or "net cash" in around:
+    if FALLING.search(around := f"{figure.before} {figure.after[:30]}") or _NET_CASH.search(around):
         return True
     return quantity.unit == PERCENT and not re.search(r"\b(?:is|was|of|at|to):? $", figure.before)
+
+
+def is_a_distance(figure: Figure) -> bool:
+    return bool(WITHIN.search(figure.before) or (not figure.direction and AWAY.match(figure.after)))
 
 
 def significant_digits(figure: Figure) -> int:

@@ -48,7 +48,7 @@ _FROM_A_DIGIT = (
 # These start at a word, and have a digit or an underscore right after its letters.
 _FROM_A_WORD = (
     r"(?:on|since|by|until) \d\d?[/-]\d\d?\b" + _UNIT,
-    rf"(?-i:{_MONTH}) \d\d?(?:st|nd|rd|th)?(?:[-–]\d\d?)?\b{_UNIT}",
+    rf"(?-i:{_MONTH}) \d\d?(?:st|nd|rd|th)?(?:(?:[-–]| and )\d\d?)?\b(?!-[KQF]\b){_UNIT}",
     r"FY ?\d+\b",
     # Fact ids: news.3, sma_50.
     r"(?-i:[a-z_]+\.\d+\b(?![.,]\d|%))|[a-z]\w*_\w+\b",

@@ -39,6 +39,10 @@ def compared_pair(stated: Stated, word: re.Match[str]) -> tuple[Known, Known] | 
     right = _best_fit(stated, cited, word.end(), end, is_subject=False)
     others = [known for known in cited if right and known is not right and known.kind is right.kind]
     left = _best_fit(stated, others, start, word.end(), is_subject=True)
+    # With just two facts cited, the words need only point to one of them.
+    is_the_other = len(cited) == 2 and others and stated.evidence.price not in cited
+    if is_the_other and not left and not _names_another(stated, start, word.start()):
+        left = others[0]
     if left is stated.evidence.price and not _SAID_OF_A_PRICE.search(text, start, word.start()):
         return None
     # "It improved more than" compares two changes, and not two levels.
@@ -48,13 +52,21 @@ def compared_pair(stated: Stated, word: re.Match[str]) -> tuple[Known, Known] | 
     return left, right
 
 
+def _names_another(stated: Stated, start: int, end: int) -> bool:
+    """Whether those words have a figure, or the full name of a fact that is not cited."""
+    names = (name for name in stated.sentence.names_in(start, end) if len(name.words) > 1)
+    cited = [known.declared for known in stated.cited_numbers if known.declared]
+    is_named = any(not any(map(name.means, cited)) for name in names)
+    return is_named or bool(stated.sentence.figures_in(start, end))
+
+
 def _best_fit(
     stated: Stated, facts: list[Known], start: int, end: int, *, is_subject: bool
 ) -> Known | None:
     sentence, evidence = stated.sentence, stated.evidence
     names = [n for n in sentence.names_in(start, end) if not n.is_relation and not n.is_move]
     # In "it has little support below its low", it is not the price that lies below.
-    nearest = names[-1 if is_subject else 0].metrics if names else frozenset()
+    nearest = names[-1:] if is_subject else names[:1]
     figures = [stated.found.get(figure.start) for figure in sentence.figures_in(start, end)]
     text = sentence.lowered[start:end]
 
@@ -62,7 +74,7 @@ def _best_fit(
         if (declared := known.declared) is None:
             return 0
         is_the_stock = known is evidence.price and not names and evidence.names_subject(text)
-        is_named = declared.metric in nearest or (is_subject and is_the_stock)
+        is_named = any(n.means(declared) for n in nearest) or (is_subject and is_the_stock)
         is_given = known in figures and known is not evidence.price
         if is_subject and not (is_named or is_given):
             return 0

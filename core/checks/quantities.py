@@ -1,6 +1,7 @@
 """The values that a figure may stand for: those that facts state, and those that follow."""
 
 import itertools
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from ..catalogue import Declaration, Unit
 from ..currencies import MINOR_UNITS
 from ..facts import MULTIPLE, PERCENT, PLAIN, Fact
 from .extract import POINTS, Figure, find_figures
-from .vocabulary import FALLING, IN_THOUSANDS, SCALES
+from .vocabulary import FALLING, IN_THOUSANDS, SCALES, YARDSTICKS
 
 # The unit of a formula's result, which only its writer knows.
 ANY_UNIT = "any"
@@ -24,6 +25,8 @@ _FORMULA_SLACK = 0.005
 _WITH_MINOR_UNITS = {*MINOR_UNITS, *MINOR_UNITS.values()}
 # How far a value may lie beyond a bound such as "over 200", as a share of the figure.
 FURTHEST = 0.2
+# Several numbers such as 95,359, with no scale after them, are those of a table.
+_GROUPED = re.compile(r"\d,\d{3}\b(?! [mb]illion)")
 
 T = TypeVar("T")
 
@@ -66,6 +69,16 @@ class Known:
         return self.declared and self.declared.unit
 
     @property
+    def yardstick(self) -> str | None:
+        """Which of YARDSTICKS it is, if it is a median of multiples."""
+        words = re.split(r"[._]", self.fact.id) if self.kind is Unit.MULTIPLE else []
+        return next((key for key in YARDSTICKS if key in words and "median" in words), None)
+
+    @property
+    def is_a_share(self) -> bool:
+        return self.declared is not None and self.declared.metric.startswith("share of")
+
+    @property
     def lower_is_better(self) -> bool:
         return self.declared is not None and self.declared.lower_is_better
 
@@ -81,7 +94,9 @@ class Known:
         # A drawdown is kept as a positive number, and written with either sign.
         is_a_fall = self.declared is not None and _is_a_fall(self.declared.metric)
         values = dict.fromkeys((self.value, self.rounded))
-        return tuple(Quantity(value, fact.unit, fact.signed, is_a_fall) for value in values)
+        is_a_rank = self.declared is not None and self.declared.metric.endswith("percentile")
+        units = (fact.unit, PERCENT) if is_a_rank else (fact.unit,)
+        return tuple(Quantity(v, unit, fact.signed, is_a_fall) for v in values for unit in units)
 
     def __str__(self) -> str:
         return f"{self.fact.id} is {self.fact.text.removesuffix(f', {self.fact.note}')}"
@@ -125,6 +140,8 @@ def quantities_in(text: str) -> tuple[tuple[Quantity, Figure], ...]:
     found = []
     # A statement's table gives its scale once, if at all.
     scales = [SCALES[word.lower()] for word in IN_THOUSANDS.findall(text)]
+    if not scales and len(_GROUPED.findall(text)) > 1:
+        scales = [1e3, 1e6]
     for figure in find_figures(text):
         if not figure.readings:
             continue
@@ -133,10 +150,7 @@ def quantities_in(text: str) -> tuple[tuple[Quantity, Figure], ...]:
         value = figure.readings[0][0] * (sign or 1)
         found.append((Quantity(value, figure.unit, bool(sign), not figure.sign), figure))
         if figure.unit not in (PERCENT, POINTS, MULTIPLE) and figure.text[-1].isdigit():
-            found += [
-                (Quantity(value * scale, ANY_UNIT, either_way=True), figure)
-                for scale in scales or ((1e3, 1e6) if "," in figure.text else ())
-            ]
+            found += [(Quantity(value * n, ANY_UNIT, either_way=True), figure) for n in scales]
     return tuple(found)
 
 
@@ -173,6 +187,8 @@ def _from_one(known: Known) -> Iterator[Quantity]:
     elif unit == PERCENT and not known.fact.signed and 0 < value < 100:
         yield Quantity(100 - value, PERCENT, share=True)
         yield Quantity(value / 100, "$")
+    elif unit == PERCENT and not known.fact.signed:
+        yield Quantity(abs(value) / 100, "$")
     elif unit == PERCENT and -100 < value < -10:
         # After a fall of 20%, it takes 25% to get back.
         yield Quantity(100 / (1 + value / 100) - 100, PERCENT, signed=True, share=True)
@@ -186,7 +202,8 @@ def _from_two(first: Known, a: float, second: Known, b: float) -> Iterator[Quant
         yield Quantity(a - b, unit, signed=True, either_way=True, gap=gap)
         if unit == PERCENT and a * b < 0:
             yield Quantity(abs(a) - abs(b), unit, either_way=True)
-        if is_amount and first.kind is not Unit.PRICE:
+        is_of_shares = unit == PERCENT and all(k.is_a_share for k in gap)
+        if is_of_shares or (is_amount and first.kind is not Unit.PRICE):
             yield Quantity(a + b, unit)
         if b != 0:
             yield Quantity(abs(a / b), MULTIPLE)

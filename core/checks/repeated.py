@@ -1,20 +1,29 @@
 """Whether a figure repeats one that a text has."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ..facts import PERCENT
 from .extract import Figure
 from .lexicon import content_words
-from .matching import PRECISE, matches, same_size, significant_digits
+from .matching import PRECISE, matches, same_size, same_unit, significant_digits
 from .quantities import InText, Quantity, in_texts, quantities_in
 from .sentence import Sentence
 from .stated import Stated
 from .verdict import Finding
-from .vocabulary import SPELLED
+from .vocabulary import MODAL, SPELLED
 
 # The characters around a figure that say what it is of.
-_BEFORE, _AFTER = 90, 60
+_BEFORE, _AFTER = 140, 60
+_PERIOD_AFTER = re.compile(
+    r" (?:(?:in|for) (?:fiscal )?(?P<year>20\d\d)\b"
+    r"|(?P<yearly>from a year (?:ago|earlier)|year[- ](?:on|over)[- ]year|on the year)"
+    r"|(?P<sequential>sequentially|(?:from|on) the (?:previous|prior) quarter"
+    r"|quarter[- ](?:on|over)[- ]quarter))"
+)
+_YEAR = re.compile(r"(?<![\w$.,])20[0-4]\d\b(?![.,]\d)")
 _IN_WORDS = {str(value): word for word, value in SPELLED.items()}
 
 
@@ -48,6 +57,45 @@ def _is_plainly_among(sentence: Sentence, figure: Figure, found: Iterable[InText
     )
 
 
+def other_period_in_texts(stated: Stated, figure: Figure) -> str | None:
+    """The year, or the base of a change, that the cited texts put after it, if not the claim's."""
+    own = _period_after(stated.sentence.text, figure)
+    if own is None or not stated.evidence.english:
+        return None
+    texts = in_texts(fact.text for fact in stated.cited if fact.value is None)
+    given = [_period_after(text, source) for each, source, text in texts if matches(figure, each)]
+    alike = [each for each in given if each and bool(each["year"]) == bool(own["year"])]
+    others = [e for e in alike if (e["year"], e.lastgroup) != (own["year"], own.lastgroup)]
+    return others[0][0].strip() if given and len(others) == len(given) else None
+
+
+def _period_after(text: str, figure: Figure) -> re.Match[str] | None:
+    return _PERIOD_AFTER.match(text, figure.end)
+
+
+def with_another_scale(stated: Stated, figure: Figure) -> str | None:
+    """A text's figure with the same digits, as "$442 million" is to "$442 billion"."""
+    if not (figure.readings and figure.text.endswith("illion")) or is_in_brief(
+        stated.sentence, figure
+    ):
+        return None
+    for factor in (1e3, 1e-3):
+        readings = tuple((size * factor, step * factor) for size, step in figure.readings)
+        scaled = replace(figure, readings=readings, approximate=False, bound=None)
+        if stated.is_claim:
+            found = list(in_texts(fact.text for fact in stated.cited if fact.value is None))
+        else:
+            found = stated.evidence.in_shown_texts.near(scaled)
+        for quantity, source, text in found:
+            is_alike = source.text[-1].isalpha() and math.isclose(
+                source.readings[0][0], readings[0][0]
+            )
+            shared = _around(text, source) & _around(stated.sentence.text, figure)
+            if is_alike and len(shared) > 1 and same_unit(figure.unit, quantity.unit):
+                return source.text
+    return None
+
+
 def is_an_assumed_rate(stated: Stated, figure: Figure) -> bool:
     """A formula writes 7% as 7, 0.07, 1.07 or 0.93."""
     if figure.unit != PERCENT:
@@ -69,6 +117,26 @@ def period_findings(stated: Stated) -> Iterator[Finding]:
             if not any(_has_otherwise(text.replace("-", " "), count[1]) for text in texts):
                 reason = f"{written} is in no cited text. Correct it, or cite its text."
                 yield Finding(period.start, period.end, "withheld", reason)
+
+
+def year_findings(stated: Stated) -> Iterator[Finding]:
+    """In a claim on texts, a year to come must be theirs, and so must one that is long past."""
+    sentence, today = stated.sentence, stated.evidence.today
+    if not (stated.rests_on_texts and today):
+        return
+    texts = " ".join(fact.text for fact in stated.cited)
+    for match in _YEAR.finditer(sentence.text):
+        year = int(match[0])
+        is_theirs = re.search(rf"{year}|(?:FY ?|['’]|/){year % 100:02}\b", texts)
+        is_known = today.year - 1 <= year <= today.year + ("next year" in texts)
+        if not (is_theirs or is_known or _is_its_own_view(sentence, match.start())):
+            reason = f"{year} is in no cited text. Correct it, or cite its text."
+            yield Finding(*match.span(), "withheld", reason)
+
+
+def _is_its_own_view(sentence: Sentence, at: int) -> bool:
+    start = sentence.clause(at)[0]
+    return sentence.is_conditional(at) or bool(MODAL.search(sentence.text, start, at))
 
 
 def _around(text: str, figure: Figure) -> frozenset[str]:

@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from ..catalogue import Declaration, Unit
-from ..facts import MULTIPLE, PERCENT
+from ..facts import MULTIPLE, PERCENT, Fact
 from .durations import Duration, find_durations
 from .evidence import Evidence
 from .extract import Figure, find_figures
+from .later_dates import WrittenDate, written_dates
 from .lexicon import Mention, words_in
 from .matching import could_be
 from .quantities import Known
@@ -28,6 +29,7 @@ _MAJOR_BREAK = re.compile(r";|,\s(?!or\b)|\b(?:but|while|whereas|because)\b")
 _DATED = (
     r"(?:(?:over|in|for|on|during|across|at|of) )?(?:(?:the|an?|this|its|just|only) )*"
     r"(?:(?:last|past|latest|prior|most recent|reported|single|fiscal|same|one) )*"
+    r"(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?:20\d\d )?)?"
 )
 # What may stand between a name and its figure: "RSI has fallen to just 31", "P/E (11.5x)".
 _LINK = re.compile(
@@ -35,6 +37,7 @@ _LINK = re.compile(
     rf"|(?:{ADVERB}|{DIRECTION.pattern}|is|are|was|were|of|at|to|by|an?|has|have|been|stands?|stood"
     r"|sits?|sat|reads?|reading|came|comes|in|runs?|ran|running|reached|hit|totall?ed|totals"
     r"|remains?|equals?|lies|near|ratio|level|line|rate|score|value|figure|alone|itself|prints?"
+    r"|compound(?:s|ed|ing)|managed"
     r"|printed|measures|shows|widened|narrowed|(?:[a-z]+,)(?= at )\s)\b){0,24}+"
 )
 _PLAIN_LINK = re.compile(rf"(?:\b(?:is|are|was|were|of|at|reads|to)|[(:=]|^)(?:[\s~≈]|{ADVERB})*$")
@@ -44,7 +47,7 @@ _LINK_AFTER = re.compile(rf"[ -]?(?:(?:of|in) )?(?:{BLANK}+ |annuali[sz]ed |dilu
 _BESIDE = re.compile(
     r"[ (-]*(?:(?:diluted|total|simple|fitted|reali[sz]ed|annuali[sz]ed|max\w*|price|closing) )*"
 )
-_AFTERWARDS = re.compile(rf"\)?(?: (?:shares|a share|per share|lower|higher))? ?\(?{_DATED}")
+_AFTERWARDS = re.compile(rf"\)?(?: (?:shares|(?:a|per) (?:share|year)|lower|higher))? ?\(?{_DATED}")
 _LISTED = re.compile(r",? (?:and|or|to|versus|vs\.?|against) |, |\s?[/–-]\s?")
 _PER_SHARE = re.compile(r" (?:a|per) (?:diluted )?share")
 # "The 50-day" with no noun after it.
@@ -53,19 +56,26 @@ _ELIDED = re.compile(
     r"(?= *(?:$|[^\w ]|\d|(?:at|of|and|is|by|but|which|while|or|near|sits|for|would|as|with)\b))"
 )
 # Counts in words are read only as one out of another: "six of the fifteen".
+_THE = r"(?:(?:the|its) (?:\w+['’]s )?)?"
 _NUMBER = rf"(?:\d+|{IN_WORDS})"
 _COUNTED = re.compile(
-    rf"\b(?=[\w-]+ o[uf])({_NUMBER}) (?:out )?of (?:the |its )?({_NUMBER})\b", re.IGNORECASE
+    rf"\b(?=[\w-]+ o[uf])(?<!not )({_NUMBER}) (?:out )?of {_THE}({_NUMBER})\b", re.IGNORECASE
 )
 
-# In a claim that cites only numbers, also these: "seven headlines", "three ATRs", "twice its".
-_SPELLED_OUT = re.compile(
-    rf"\b(?:({IN_WORDS})(?= (?:headlines|stories|articles|ATRs|times (?:the|its|as)"
-    r"|(?:were |are )?(?:positive|negative))\b)|twice(?= (?:the|its|as)\b))",
+# Also these, where no text is cited: "seven headlines", "two were negative".
+_COUNT_OF = (
+    r"(?:headlines|stories|articles)\b(?! to )|(?:were |are |of them )?(?:positive|negative)"
+    r"(?=[.,;]|$| (?:headline|stor|one|and|to|out|against|among|while|but|in ))"
+)
+_SPELLED_COUNT = re.compile(rf"\b(?<!not ){IN_WORDS}(?= (?:{_COUNT_OF}))", re.IGNORECASE)
+# And in such a claim, whose facts can bear them out: "three ATRs", "twice its".
+_SPELLED_GAP = re.compile(
+    rf"\b(?:{IN_WORDS}(?= (?:ATRs|times (?:the|its|as)|(?:percentage )?points(?! to))\b)"
+    r"|twice(?= (?:the|its|as)\b))",
     re.IGNORECASE,
 )
 # What is said of a count: "4 (of the 9) headlines read as negative".
-_OF_THE_WHOLE = re.compile(r"(?: +(?:out )?of (?:the |its )? *\d+)? ")
+_OF_THE_WHOLE = re.compile(rf"(?: +(?:out )?of {_THE} *\d+)? ")
 _BAND = re.compile(r"[ -]\$?\d+0s\b")
 _AS_A_SIGN = re.compile(r"(?:\b(?:is|remains|stays|still|turn\w+|flipped|an?)|ly) $")
 _SAID_TO_BE = re.compile(r"(?: ?\b(?:were|are|was|is|as|reads?|scored?|flagged|rated))+ ")
@@ -75,14 +85,15 @@ class Sentence:
     """Positions are those of `text`, which lies at `offset` in the whole."""
 
     def __init__(
-        self, text: str, offset: int, evidence: Evidence, supposes: bool, counts: bool
+        self, text: str, offset: int, evidence: Evidence, supposes: bool, cited: Sequence[Fact]
     ) -> None:
         self.text, self.offset, self.evidence = text, offset, evidence
         # All of it says what might happen.
         self.supposes = supposes
         text = _COUNTED.sub(_in_digits, text) if " of " in text else text
-        if counts and evidence.reads_names:
-            text = _SPELLED_OUT.sub(_one_in_digits, text)
+        if evidence.reads_names and all(fact.value is not None for fact in cited):
+            text = _SPELLED_COUNT.sub(_one_in_digits, text)
+            text = _SPELLED_GAP.sub(_one_in_digits, text) if cited else text
         # Lowering a few letters changes their length, and so every position after them.
         self.lowered = text.lower() if text.isascii() else "".join(c.lower()[0] for c in text)
         figures = find_figures(text, evidence.lexicon.first_words)
@@ -96,7 +107,7 @@ class Sentence:
         self.periods = [p for p in periods if not any(self._spells(n, p) for n in self.names)]
         self.figures = [figure for figure in figures if not self._take_as_period(figure)]
         self.periods.sort(key=lambda period: period.start)
-        self.names = sorted([*self.names, *self._elided_names()], key=lambda name: name.start)
+        self.names = evidence.parts.among(text, [*self.names, *self._elided_names()])
         self.blanked = blanked(self.lowered, self.periods, BLANK)
         self._periods_of = {name: self._find_periods(name) for name in self.names}
         self._facts_of: dict[Mention, list[Known]] = {}
@@ -172,6 +183,10 @@ class Sentence:
             return self.supposes
         start = max((m.end() for m in _MAJOR_BREAK.finditer(self.lowered, 0, at)), default=0)
         return CONDITIONAL.search(self.lowered[start:at]) is not None
+
+    @cached_property
+    def dates(self) -> list[WrittenDate]:
+        return list(written_dates(self.text))
 
     @cached_property
     def looks_ahead(self) -> bool:
@@ -296,13 +311,12 @@ class Sentence:
 
 
 def sentences_in(
-    text: str, evidence: Evidence, supposed: bool, counts: bool = False
+    text: str, evidence: Evidence, supposed: bool, cited: Sequence[Fact] = ()
 ) -> Iterator[Sentence]:
-    """`counts`: a count in words is a figure too."""
     start = 0
     for end in [*(match.end() for match in SENTENCE_END.finditer(text)), len(text)]:
         if text[start:end].strip():
-            yield Sentence(text[start:end], start, evidence, supposed, counts)
+            yield Sentence(text[start:end], start, evidence, supposed, cited)
         start = end
 
 

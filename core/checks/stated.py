@@ -1,14 +1,16 @@
 """Which facts a sentence's figures state."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
-from ..facts import PERCENT
-from .attachment import has_its_period, is_named, misattached
+from ..facts import MULTIPLE, PERCENT
+from .attachment import all_words, is_named, misattached
 from .extract import Figure
 from .lexicon import content_words
-from .matching import PRECISE, same_sign, significant_digits
+from .matching import PRECISE, could_be, same_sign, significant_digits
 from .quantities import Known
 from .sentence import Sentence
+from .timing import has_its_period
 from .verdict import Finding
 
 
@@ -29,7 +31,7 @@ class Stated:
         self.found: dict[int, Known] = {}
         for figure in sentence.figures:
             alike = self.evidence.of_its_size(figure)
-            for known in sorted(alike, key=lambda known: known not in self.cited_numbers):
+            for known in sorted(alike, key=lambda known: self._rank(figure, known)):
                 self._weigh(figure, known)
                 if figure.start in self.found:
                     break
@@ -37,6 +39,14 @@ class Stated:
     @property
     def rests_on_texts(self) -> bool:
         return self.is_claim and not self.cited_numbers
+
+    def unstated_like(self, figure: Figure) -> list[Known]:
+        """The cited facts that no figure states, and that would be written as this one is."""
+        return [known for known in self._unstated if known.kind and could_be(figure, known.kind)]
+
+    @cached_property
+    def _unstated(self) -> list[Known]:
+        return [known for known in self.cited_numbers if known not in self.found.values()]
 
     def with_its_value(self, figure: Figure) -> list[Known]:
         """Cited ones first."""
@@ -53,8 +63,17 @@ class Stated:
         return Finding(start, end, "withheld", f'"{said}" is false: {shown}. Correct or drop it.')
 
     def untested(self, start: int, end: int) -> Finding:
-        reason = f'"{self.sentence.text[start:end]}" could not be tested. Name both facts plainly.'
+        said = self.sentence.text[start:end]
+        reason = f'"{said}" could not be tested. Name its facts plainly, or give their figures.'
         return Finding(start, end, "unchecked", reason)
+
+    def _rank(self, figure: Figure, known: Known) -> tuple[bool, bool]:
+        """Cited facts come first, and then those that the figure's own label names."""
+        return known not in self.cited_numbers, not self._is_labelled(figure, known)
+
+    def _is_labelled(self, figure: Figure, known: Known) -> bool:
+        declared = known.declared
+        return bool(declared and any(n.means(declared) for n in self.sentence.labels(figure)))
 
     def _weigh(self, figure: Figure, known: Known) -> None:
         is_meant = self._is_meant(figure, known)
@@ -62,9 +81,30 @@ class Stated:
             if is_meant:
                 self._reversed.setdefault(figure.start, known)
         elif is_meant or significant_digits(figure) >= PRECISE:
+            # A fact that only has its digits does not excuse the wrong period of one that it names.
+            is_a_stand_in = not self._is_labelled(figure, known) and any(
+                self._is_labelled(figure, each) for each in self._alike[figure.start]
+            )
             self._alike[figure.start].append(known)
+            if (
+                is_a_stand_in
+                and known.declared
+                and not is_named(self.sentence, figure, known.declared)
+            ):
+                return
             if is_meant and misattached(self.sentence, figure, known) is None:
                 self.found[figure.start] = known
+
+    def _is_a_coincidence(self, figure: Figure, known: Known) -> bool:
+        """Whether it is of a part that nothing names, or its label is that of a cited fact."""
+        declared = known.declared
+        assert declared is not None
+        if self.evidence.parts.has(declared):
+            return not any(n.is_part and n.declares(declared) for n in self.sentence.names)
+        # A label that suits both, as "margin" may, settles nothing.
+        labels = [name for name in self.sentence.labels(figure) if not name.means(declared)]
+        cited = (k.declared for k in self.cited_numbers if k.declared and k.kind is known.kind)
+        return any(name.means(each) for each in cited for name in labels)
 
     def _has_its_sign(self, figure: Figure, known: Known) -> bool:
         # The distance to a stop is written with either sign.
@@ -82,13 +122,26 @@ class Stated:
             has_decimals = "." in figure.text and (digits > 1 or figure.unit == PERCENT)
             if digits >= PRECISE or (is_shown and (has_decimals or not evidence.reads_names)):
                 return True
+            if is_shown and digits > 1 and figure.unit == MULTIPLE:
+                return True
+            # A size that the answer itself proposes, or a count as the whole of others.
+            is_whole = figure.before.endswith(("among ", "out of ")) and not figure.unit
+            is_exact = figure.readings[0][0] == known.value
+            if is_shown and is_exact and (is_whole or known.fact.id in evidence.levels):
+                return True
         if declared is None:
             name = known.fact.id.partition(".")[2].replace("_", " ")
             is_called_so = bool(content_words(name) & content_words(sentence.text))
             return is_called_so or (digits > 1 and figure.unit != PERCENT and not self.is_claim)
+        if self._is_a_coincidence(figure, known):
+            return False
         if known is evidence.price and evidence.names_subject(sentence.lowered):
             return True
         if not is_named(sentence, figure, declared):
+            # "Even normalised, the multiple is 30" has the words of a name, but not in a row.
+            words = content_words(sentence.text) & all_words(declared)
+            if is_shown and words and figure.unit != PERCENT and figure.readings[0][0] > 10:
+                return True
             # "Slid 11% today": a direction and a period name a return well enough.
             if not (figure.direction or figure.sign):
                 return False
@@ -98,4 +151,6 @@ class Stated:
             return True
         others = evidence.having(evidence.lexicon.other_periods(declared))
         is_given = any(sentence.is_given_as(figure, name) for name in sentence.labels(figure))
-        return len(others) <= 1 or (is_shown and (digits > 1 or is_given))
+        return len(others) <= 1 or (
+            is_shown and (figure.readings[0][0] > 10 or digits > 1 or is_given)
+        )

@@ -22,7 +22,7 @@ _BETWEEN = re.compile(
     r"|broke|broken|slipped|dropped|fell|fallen|rose|risen|climbed|pushed|dipped|sank|jumped"
     r"|(?:a|per) share|shares|continues? to|keeps?|line|ratio|reading|level|itself|turned|flipped"
     r"|gone|growing|grew|stuck|pinned|falls?|looks?|both|all|little|do|does|did|ticked|edged|inched|crept"
-    r"|tucked|clings?|clinging|hover(?:s|ing)|hits?|ma[dk]es?|making|sets?)\b)*+"
+    r"|once|tucked|clings?|clinging|hover(?:s|ing)|hits?|ma[dk]es?|making|sets?)\b)*+"
 )
 _OPENING = re.compile(r"(?:[\s,;—–-]|(?:and|but|yet|while|though|which|or)\b)*")
 # "A close above", "the gap to the average": no subject of a statement.
@@ -38,6 +38,7 @@ _UNQUALIFIED = re.compile(
 )
 _OWN = re.compile(rf"(?<=ed) its |(?<=ing) {BLANK}+ ?")
 _AS_IT_IS = re.compile(r"\b(?:its|the|(?:above|below|under|beneath|over) a) \w+$")
+_PAST_VERB = re.compile(r"(?:\w+ed|rose|fell|grew|shrank)\b")
 _VERB = re.compile(r"\b(?:is|are|has|have|was|were|\w+(?:s|ed))\b")
 
 
@@ -66,7 +67,9 @@ class Subjects:
         nearest = max(earlier, key=lambda term: term.end, default=None)
         if nearest and not self._is_an_object(nearest) and self._is_linked(nearest, at):
             # In "price above its average would help", nothing is said to be so.
-            is_a_phrase = sentence.looks_ahead and not _VERB.search(masked, nearest.end, at)
+            is_a_phrase = sentence.looks_ahead and not (
+                _VERB.search(masked, nearest.end, at) or _PAST_VERB.match(masked, at)
+            )
             has_figure = _FIGURE in masked[nearest.start : at]
             lead = masked[
                 max(sentence.clause(nearest.start)[0], nearest.start - 40) : nearest.start
@@ -139,7 +142,11 @@ class Subjects:
             facts = [stated.found[figure.start]]
         else:
             before = sentence.blanked[: name.start]
-            is_whole = _UNQUALIFIED.search(before[-30:]) or sentence.evidence.names_owner(before)
+            is_whole = (
+                _UNQUALIFIED.search(before[-30:])
+                or sentence.evidence.names_owner(before)
+                or (name.is_part and before.endswith(("sales in ", "revenue in ")))
+            )
             facts = sentence.facts_named(name) if is_whole and not name.is_loose else []
             # Of the facts of one kind that it can mean, a claim means those that it cites.
             kinds = {known.kind for known in facts if known in stated.cited_numbers}

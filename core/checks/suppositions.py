@@ -2,13 +2,16 @@
 
 import re
 
+from .attachment import is_named
 from .extract import Figure
+from .matching import PRECISE, significant_digits
 from .sentence import Sentence
-from .vocabulary import MODAL, NEGATED
+from .stated import Stated
+from .vocabulary import DOLLAR, MODAL, NEGATED
 
 _PLAN = re.compile(
     r"\b(?:stops?(?:-loss)?|entry|enter|exit|siz(?:e[ds]?|ing)|trim\w*|confidence|probability"
-    r"|odds|breaks?[- ]?even|expected value|take[- ]profit"
+    r"|odds|breaks?[- ]?even|expected value|take[- ]profit|aim\w*|review\w* (?:at|below|above)"
     r"|i(?=[ '’])|we|my|our"
     r"|of (?:the |a |any )?(?:account|holding|position|portfolio|capital|stake))\b"
 )
@@ -17,10 +20,12 @@ _OF_A_PLAN = re.compile(
     r"\b(?:targets?|reward|risk(?:s|ing|ed)?|buy|sell(?:ing)?|add|cut|raise|reduce|keep|tighten"
     r"|widen|position|allocation|cash|upside|downside|gap|move|chance|payoff|half)\b"
 )
-_FORECAST = re.compile(
-    r"\b(?:expect\w*|forecast\w*|project\w+|assum\w+|scenario|next|likely|potential|room|towards?"
-    r"|typical|risk of|re-?rat\w+|retest)\b"
+_FORECAST = re.compile(r"\b(?:expect\w*|forecast\w*|project\w+|assum\w+|scenario|re-?rat\w+)\b")
+# These look ahead only to a figure that follows them or lies beside them.
+_LEADS_TO_A_FORECAST = re.compile(
+    r"\b(?:next|likely|potential|room|towards?|typical|risk of|retest)\b"
 )
+_BESIDE = 20
 _LEVEL_BEFORE = re.compile(
     r"\b(?:to|towards?|through|past|beyond|between|reclaim\w*|regain\w*|reach\w*|los(?:es|ing)"
     r"|break\w*(?: of)?|hold\w*|an? [\w -]{0,30}(?:of|at|near))\s\(?(?:the |about |roughly )?$"
@@ -44,16 +49,26 @@ _OTHER_TIME = re.compile(
     r"\b(?:next(?! (?:support|resistance|level|hurdle))|future|forward|implied|expected|another"
     r"|further|target)\b"
 )
+_SUPPOSED = re.compile(r"\b(?:i|we|my|our|expect\w*|forecast\w*|project\w+|will|may|should|can)\b")
+_WOULD = re.compile(r"\b(?:would|could|might|should|instead|rather)\b|['’]d\b")
+_PER_DOLLAR = re.compile(r"\b(?:each|every|per|on the) (?:\w+ )?dollar\b")
+_THE_PLANS = re.compile(r"the |.*\btrader['’]s ")
 
 
-def is_asserted(sentence: Sentence, figure: Figure, rests_on_texts: bool) -> bool:
-    """`rests_on_texts`: a forecast in a claim that cites only texts is given as theirs."""
+def is_asserted(stated: Stated, figure: Figure) -> bool:
+    sentence = stated.sentence
     if not sentence.evidence.reads_names:
         return not sentence.supposes
     start, end = sentence.clause(figure.start)
     clause, is_conditional = sentence.lowered[start:end], sentence.is_conditional(figure.start)
-    if rests_on_texts:
+    # A forecast in a claim that cites only texts is given as theirs.
+    if stated.rests_on_texts:
         return not is_conditional
+    if _stands_for_a_fact(stated, figure):
+        return True
+    # "$1.73 of cash for each dollar of profit" is a ratio, which only a claim's facts can give.
+    if not stated.is_claim and figure.unit == DOLLAR and _PER_DOLLAR.search(sentence.lowered):
+        return False
     modal = MODAL.search(sentence.text, start, end)
     is_supposed = is_conditional
     if _is_given_as_it_stands(sentence, figure, is_supposed or bool(modal and modal[0] == "would")):
@@ -62,6 +77,8 @@ def is_asserted(sentence: Sentence, figure: Figure, rests_on_texts: bool) -> boo
     if is_described and _AS_PROPOSED.search(sentence.lowered, start, figure.start):
         return True
     if is_supposed or modal or _FORECAST.search(clause) or _PLAN.search(clause):
+        return False
+    if _LEADS_TO_A_FORECAST.search(sentence.lowered, start, min(end, figure.end + _BESIDE)):
         return False
     if sentence.evidence.levels:
         is_named = figure.direction or any(map(sentence.facts_named, sentence.labels(figure)))
@@ -76,6 +93,27 @@ def is_asserted(sentence: Sentence, figure: Figure, rests_on_texts: bool) -> boo
         return True
     is_level = _NAMED_LEVEL_AFTER.match(figure.after) or _NAMED_LEVEL_BEFORE.search(figure.before)
     return not (is_level or (figure.bound and NEGATED.search(clause)))
+
+
+def _stands_for_a_fact(stated: Stated, figure: Figure) -> bool:
+    """A claim cites a fact of this kind and states it nowhere else, and supposes nothing."""
+    sentence, facts = stated.sentence, stated.unstated_like(figure)
+    if not facts or figure.bound or _SUPPOSED.search(sentence.lowered, 0, figure.start):
+        return False
+    if sentence.is_conditional(figure.start) or _WOULD.search(sentence.lowered):
+        return False
+    has_its_value = significant_digits(figure) >= PRECISE and stated.with_its_value(figure)
+    has_its_value = has_its_value and not _PLAN.search(sentence.lowered)
+    if not (
+        has_its_value or any(k.declared and is_named(sentence, figure, k.declared) for k in facts)
+    ):
+        return False
+    if _NAMED_LEVEL_AFTER.match(figure.after) or _NAMED_LEVEL_BEFORE.search(figure.before):
+        return False
+    # "A stop at 250 is safer" proposes another.
+    is_a_level = any(known.fact.id in stated.evidence.levels for known in facts)
+    is_another = is_a_level and not _THE_PLANS.match(sentence.lowered)
+    return not (is_another or figure.before.endswith((" to ", "toward ", "towards ")))
 
 
 def _is_given_as_it_stands(sentence: Sentence, figure: Figure, is_supposed: bool) -> bool:

@@ -19,7 +19,8 @@ CURRENCY_SIGNS = {code: code for code in (*_CODES, *MINOR_UNITS)} | {
     "€": "EUR", "£": "GBP", "¥": YEN, "₹": "INR", "RMB": "CNY", "₪": "ILS",
 }  # fmt: skip
 CURRENCY_WORDS = {code.lower(): code for code in _CODES} | {
-    "dollars": DOLLAR, "dollar": DOLLAR, "cents": DOLLAR, "$": DOLLAR, "euros": "EUR",
+    "dollars": DOLLAR, "dollar": DOLLAR, "cents": DOLLAR, "cent": DOLLAR,
+    "$": DOLLAR, "euros": "EUR",
     "euro": "EUR", "€": "EUR", "pounds": "GBP", "pence": "GBX", "p": "GBX", "gbx": "GBX",
     "yen": "JPY", "yuan": "CNY", "rupees": "INR", "美元": "USD", "港元": "HKD", "元": "CNY",
     "ドル": DOLLAR, "円": "JPY", "달러": DOLLAR, "zac": "ZAc", "ila": "ILA", "agorot": "ILA",
@@ -65,13 +66,13 @@ _FALL = (
     r"|down|lower|sli[dp]\w*|sank|sunk|sinks?|shed(?:s|ding)?|plung\w+|tumbl\w+|slump\w*|dip\w*"
     r"|shr[aiu]nk\w*|contract(?:ed|ing|ion)|retreat\w*|drawdown|pull(?:ed |-)?back|sell-?off"
     r"|sold off|correction|crash\w*|deficit|outflow|burn(?:ed|s)?|lag(?:s|ged|ging)?"
-    r"|underperform\w*|trail(?:s|ed)|discount|g[ia]ven? (?:up|back)|eased|erased|cut|short"
-    r"|negative|lowered|minus|in the red|collaps\w+|plummet\w*|rout|wiped|slash\w+"
+    r"|underperform\w*|trail(?:s|ed)|discount|g[ia]v(?:en?|ing) (?:up|back)|eased|erased|cut|short"
+    r"|negative|lowered|minus|in the red|collaps\w+|plummet\w*|rout|wiped|slash\w+|trimmed|reduced"
 )
 _RISE = (
     r"r[io]se[ns]?|rising|gain\w*|increas\w+|up|higher|gr[eo]w[ns]?|growing|climb\w*|rall\w+"
     r"|jump\w*|surg\w+|soar\w*|advanc\w+|added|expan\w+|rebound\w*|bounc\w+|recover\w*"
-    r"|outperform\w*|premium|improv\w+|beat\w*|lift\w*"
+    r"|outperform\w*|premium|improv\w+|beat\w*|lift\w*|leap\w*|spik\w+"
 )
 FALLING_BEFORE = re.compile(rf"\b(?:{_FALL}|off|below .{{0,40}}by)\b|[跌降亏]|减少|下滑|回撤")
 RISING_BEFORE = re.compile(rf"\b(?<!given )(?<!gave )(?:{_RISE}|above .{{0,40}}by)\b|[涨升增]")
@@ -80,7 +81,7 @@ _BETWEEN = r"\)? (?:[\w]+-[\w-]+ |_+ |(?:net|weekly|monthly|quarterly|annual|yoy
 # "19% off its high" is a fall, and "19% off the April low" a rise.
 _OFF_A_LOW = r"off (?:(?!high|peak)\S+ ){0,4}(?:lows?|bottom|trough)\b"
 FALLING_AFTER = re.compile(
-    rf"{_BETWEEN}(?:below|under|beneath|(?!{_OFF_A_LOW})off|less|behind|lower|down(?! from)"
+    rf"{_BETWEEN}(?:below|under|beneath|(?!{_OFF_A_LOW})off|less|fewer|behind|lower|down(?! from)"
     r"|lighter|short|shy|drop|decline|decrease|loss|fall|slide|dip|plunge|slump|drawdown|pullback|sell-?off"
     r"|collapse|crash|rout|tumble|outflow|correction|discount|contraction|underperformance|retreat|deficit)\b"
     r"|[の ]?(?:下落|減少|低下|하락|감소)"
@@ -104,7 +105,7 @@ COMPARED = re.compile(
 )
 NEGATED = re.compile(r"\b(?:not|no|nor|neither|never|yet to|fail\w+)\b|n['’]t")
 PAST = re.compile(
-    r"\b(?:until|before|previously|had|once|briefly|ago|earlier"
+    r"\b(?:until|before|previously|had|once(?! again| more)|briefly|ago|earlier"
     r"|in (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*)\b"
 )
 # These say which way is good, and so turn round where lower is better.
@@ -114,7 +115,8 @@ APPROXIMATE = re.compile(
     r"|approaching|just (?:over|under|above|below|shy of))\s(?:the |an? )?|[~≈约]\s?)$"
 )
 FLOOR = re.compile(
-    r"(?:\b(?:over|above|more than|at least|exceed(?:s|ed|ing)?|north of|upwards of|in excess of"
+    r"(?:\b(?:over|above|(?:more|better) than|at least"
+    r"|exceed(?:s|ed|ing)?|north of|upwards of|in excess of"
     r"|top(?:s|ped|ping))\s(?:the )?|[>≥]\s?|超过)$"
 )
 CEILING = re.compile(
@@ -132,7 +134,8 @@ MODAL = re.compile(
     r"\b(?:[Ww]ould|[Cc]ould|[Ss]hould|might|may|will|can|must|needs?|I['’](?:d|ll))\b"
 )
 CONDITIONAL = re.compile(
-    r"\b(?:if|unless|until|once|assuming|provided|suppose|whether|as long as|in case|watch\w*"
+    r"\b(?:if|unless|until|once(?! again| more)|assuming|provided|suppose|whether|as long as"
+    r"|in case|watch\w*"
     r"|wait\w*(?! for [$\d])|look(?:ing)? for|invalidat\w+"
     r"|(?:chang|revers|flip)\w* (?:my|our|the|this) \w+"
     r"|(?:turn|reconsider|revisit)\w* (?:\w+ ){0,2}on)\b|^\s*(?:should|were)\b"
@@ -143,4 +146,10 @@ SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\bvs)(?<!\bInc)(?<!\bCorp)(?<!\bCo)(?<!\bMr)(?<!\bMs)(?<!\bNo)(?<!\bSt)"
     r"[.!?][\"”’)]?\s+(?=[^a-z\d])|[。！？]|\n+"
 )
+# What a multiple is judged by, under the word that the yardstick's id has.
+YARDSTICKS = {
+    "peer": r"peers?|sector|industry|rivals|competitors",
+    "own": r"own|history|historical\w*|typically|usual(?:ly)?|(?:five|5)-year",
+}
+YARDSTICK = re.compile("|".join(rf"\b(?P<{key}>{words})\b" for key, words in YARDSTICKS.items()))
 IN_THOUSANDS = re.compile(r"\bin (thousand|million|billion)s\b", re.IGNORECASE)

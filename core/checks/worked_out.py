@@ -19,7 +19,7 @@ _MOST_OPERANDS = 8
 _PER_SHARE = (Unit.PRICE, Unit.PRICE_GAP, Unit.PER_SHARE)
 _AS_A_GAP = re.compile(
     r" (?:of(?! (?:the |its )? *\d+ )|upside|downside|away|off|from|apart|gap|spread"
-    r"|wide|per|a share|beyond|past|inside|outside|clear)\b"
+    r"|wide|per|a share|beyond|past|inside|outside|clear|overhead)\b"
 )
 _AS_A_SUM = re.compile(r"\b(?:annuali[sz]\w+|impl\w+|run[- ]rate|works? out|equivalent|adjusted)\b")
 _NO_ADJECTIVE = re.compile(r"(?:^|[,;:(\0]|\b(?:the|its|an?|and|but|with|while)|['’]s)\s*$")
@@ -43,7 +43,8 @@ class WorkedOut:
                 return False
         # A figure that is some fact's value is that fact, unless it is also a gap.
         is_a_facts = bool(stated.with_its_value(figure) or stated.with_the_other_sign(figure))
-        if is_a_facts and not is_a_gap and not _AS_A_SUM.search(sentence.lowered):
+        is_a_share = any(known.is_a_share for known in stated.with_its_value(figure))
+        if is_a_facts and (is_a_share or not is_a_gap) and not _AS_A_SUM.search(sentence.lowered):
             return False
         if sentence.is_listed(figure):
             side, targets = 0, []

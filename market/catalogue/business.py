@@ -50,7 +50,7 @@ RETURN_ON_CAPITAL = BUSINESS_FACTS.fact(
     "Operating income over assets less current liabilities",
     Unit.PERCENT,
     periods.TRAILING_YEAR,
-    names="return on capital, return on capital employed, ROCE",
+    names="return on capital, return on capital employed, ROCE, on capital",
     suits=NOT_FINANCIAL,
 )
 RETURN_ON_INVESTED_CAPITAL = BUSINESS_FACTS.fact(
@@ -58,7 +58,7 @@ RETURN_ON_INVESTED_CAPITAL = BUSINESS_FACTS.fact(
     "Operating income after tax over debt and equity",
     Unit.PERCENT,
     periods.TRAILING_YEAR,
-    names="return on invested capital, ROIC",
+    names="return on invested capital, ROIC, on invested capital",
     suits=NOT_FINANCIAL,
 )
 NET_DEBT = BUSINESS_FACTS.fact(

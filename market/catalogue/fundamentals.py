@@ -54,7 +54,7 @@ REVENUE_GROWTH_YOY = FUNDAMENTAL_FACTS.fact(
     Unit.PERCENT,
     periods.YEAR_ON_YEAR,
     names="revenue growth, sales growth, top-line growth, revenue grew, sales grew, revenue, "
-    "revenues, sales",
+    "revenues, sales, top line",
     signed=True,
 )
 NET_INCOME_GROWTH_YOY = FUNDAMENTAL_FACTS.fact(
@@ -105,7 +105,7 @@ NET_MARGIN = FUNDAMENTAL_FACTS.fact(
     Unit.PERCENT,
     periods.LAST_REPORT,
     names="net margin, net margins, net profit margin, net income margin, profit margin, margin, "
-    "margins",
+    "margins, as net income, as net profit",
 )
 NET_MARGIN_YEAR_AGO = FUNDAMENTAL_FACTS.like(
     NET_MARGIN, "net_margin_year_ago_pct", periods.YEAR_AGO
@@ -117,7 +117,7 @@ OPERATING_CASH_FLOW_TTM = FUNDAMENTAL_FACTS.fact(
     Unit.MONEY,
     periods.TRAILING_YEAR,
     names="operating cash flow, cash from operations, cash flow from operations, operating cash "
-    "outflow, OCF, cash flow",
+    "outflow, operating cash, OCF, cash flow",
     suits=COMPANIES - {"bank"},
 )
 FREE_CASH_FLOW_TTM = FUNDAMENTAL_FACTS.fact(
@@ -125,7 +125,7 @@ FREE_CASH_FLOW_TTM = FUNDAMENTAL_FACTS.fact(
     "Operating cash flow less capital expenditure",
     Unit.MONEY,
     periods.TRAILING_YEAR,
-    names="free cash flow, FCF, free cash outflow, cash burn, cash flow",
+    names="free cash flow, FCF, free cash, free cash outflow, cash burn, cash flow",
     suits=ORDINARY,
 )
 CASH_CONVERSION = FUNDAMENTAL_FACTS.fact(
@@ -142,7 +142,7 @@ RETURN_ON_EQUITY = FUNDAMENTAL_FACTS.fact(
     "Net income over closing equity",
     Unit.PERCENT,
     periods.TRAILING_YEAR,
-    names="return on equity, ROE",
+    names="return on equity, ROE, on equity",
 )
 
 CASH = FUNDAMENTAL_FACTS.fact(

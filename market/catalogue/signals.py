@@ -11,7 +11,8 @@ TREND_1W = SIGNAL_FACTS.fact(
     "Change along a line fitted to the closes",
     Unit.PERCENT,
     periods.WEEK,
-    names="trend, fitted trend, trend line, uptrend, downtrend",
+    names="trend, fitted trend, trend line",
+    loosely="uptrend, downtrend",
     signed=True,
 )
 TREND_1M = SIGNAL_FACTS.like(TREND_1W, "trend_1m_pct", periods.MONTH)

@@ -209,6 +209,8 @@ VOLUME_VS_AVG = TECHNICAL_FACTS.fact(
     zones=(
         ("above-average volume", 1, math.inf),
         ("heavier-than-average volume", 1, math.inf),
+        ("heavier volume", 1, math.inf),
+        ("lighter volume", 0, 1),
         ("below-average volume", 0, 1),
         ("lighter-than-average volume", 0, 1),
     ),

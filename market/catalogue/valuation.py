@@ -70,14 +70,19 @@ BUYBACK_YIELD = VALUATION_FACTS.fact(
     "Buybacks over market value",
     Unit.PERCENT,
     periods.TRAILING_YEAR,
-    names="buyback yield, repurchase yield, yield",
+    names="buyback yield, repurchase yield, buys back, bought back, buybacks, yield",
+)
+_ASKED = (
+    "implies, implied, assumes, presumes, requires, needs, demands, asks, asking, embedded, "
+    "built in, priced for, price discounts, discounts growth, hurdle, reverse DCF"
 )
 IMPLIED_GROWTH = VALUATION_FACTS.fact(
     "implied_growth_pct",
     "Yearly growth for ten years that the price implies",
     Unit.PERCENT,
-    names="implied growth, growth priced in, priced in, price implies, price assumes, reverse DCF,"
-    " bakes in, baked in",
+    names="implied growth, growth priced in, priced in, price implies, price assumes, bakes in, "
+    "baked in",
+    loosely=_ASKED,
     signed=True,
     suits=NOT_FINANCIAL,
 )
@@ -86,6 +91,7 @@ IMPLIED_RETURN_ON_EQUITY = VALUATION_FACTS.fact(
     "Lasting return on equity that the price implies",
     Unit.PERCENT,
     names="implied return on equity, implied ROE, priced in, price implies, price assumes",
+    loosely=_ASKED,
     suits=BANKS | INSURERS,
 )
 DISCOUNT_RATE = VALUATION_FACTS.fact(
@@ -145,7 +151,7 @@ OWN_MEDIAN = _beside(
     "own_median",
     "Median of its month-end {}",
     Unit.MULTIPLE,
-    "median {}, average {}, historical {}, own median, median, own history",
+    "median {}, average {}, historical {}, own median, historical median, median, own history",
 )
 OWN_PERCENTILE = _beside(
     OWN_HISTORY_FACTS,
@@ -159,7 +165,7 @@ PEER_MEDIAN = _beside(
     "peer_median",
     "Median {} of its peers",
     Unit.MULTIPLE,
-    "peer {}, peer median {}, peer median, peers",
+    "peer {}, peer median {}, peer median, sector median, industry median, peers",
 )
 
 CASE_FACTS = FactGroup("Scenarios, and the peers of company_valuation", "scenarios", COMPANIES)

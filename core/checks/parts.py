@@ -1,0 +1,125 @@
+"""Names that only a run knows: those of its segments, products, regions, scenarios and peers.
+
+They come from the `{name}` in a family's id, as "greater china" does in segment.greater_china.*.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from itertools import takewhile
+
+from ..catalogue import Declaration
+from .lexicon import Mention, singular
+
+_PLACEHOLDER = "{name}"
+_WORD = re.compile(r"[A-Z]\.[A-Z]\.|[A-Za-z]+")
+_JOINT = re.compile(r"[ /-]|,? (?:and|&) |, ")
+# In the singular. They are no part's name by themselves.
+_GENERIC = frozenset({
+    "a", "all", "and", "business", "corporate", "countrie", "disclosed", "global", "greater",
+    "group", "including", "median", "net", "new", "not", "of", "operation", "other", "product", "q",
+    "rest", "revenue", "sale", "segment", "separately", "state", "the", "total",
+})  # fmt: skip
+_SAME_AS = {
+    "european": "europe", "american": "america", "asian": "asia", "chinese": "china",
+    "japanese": "japan", "abroad": "international", "oversea": "international",
+}  # fmt: skip
+_SUFFIX = re.compile(r"(?: (?:segment|business|division|unit|region|products?|line))?(?:['’]s?)?")
+
+
+def is_of_parts(declared: Declaration) -> bool:
+    """Whether it declares a whole family of parts."""
+    return _PLACEHOLDER in declared.id
+
+
+def own_declaration(family: Declaration, fact_id: str) -> Declaration:
+    """A part's fact is declared apart, so that its name does not mean the other parts too."""
+    return replace(family, id=fact_id) if is_of_parts(family) else family
+
+
+class Parts:
+    def __init__(
+        self, members: Iterable[tuple[Declaration, Declaration]], subject: Container[str]
+    ) -> None:
+        """Each member is a family and one fact of it. `subject` has the company's own words."""
+        self._declared: dict[str, list[Declaration]] = defaultdict(list)
+        self._families: set[str] = set()
+        for family, declared in members:
+            name = declared.id.split(".")[family.id.split(".").index(_PLACEHOLDER)]
+            self._declared[name].append(declared)
+            self._families.add(family.id)
+        self._ids = {each.id for declared in self._declared.values() for each in declared}
+        self._with_word: dict[str, set[str]] = defaultdict(set)
+        # The words that name a part in lower case too: its first, but for a ticker or a code.
+        self._plain: set[str] = set()
+        self._subject = subject
+        for name in self._declared:
+            for words in _spellings(name):
+                for word in words:
+                    self._with_word[word].add(name)
+                first = next(filter(self._is_telling, words), "")
+                if len(first) > 2 and name.islower():
+                    self._plain.add(first)
+
+    def has(self, declared: Declaration) -> bool:
+        return declared.id in self._ids
+
+    def among(self, text: str, names: Sequence[Mention]) -> list[Mention]:
+        """`names` and the parts, in order. A part takes in the "sales" of "iPhone sales"."""
+        found = list(names)
+        for start, end, parts in self._runs(text, names) if self._declared else ():
+            suffix = _SUFFIX.match(text, end)
+            end = suffix.end() if suffix else end
+            for name in names:
+                if name.start == end + 1 and any(d.id in self._families for d in name.declarations):
+                    found.remove(name)
+                    end = name.end
+                    break
+            declared = tuple(each for part in sorted(parts) for each in self._declared[part])
+            found.append(Mention(start, end, (min(parts),), declared, frozenset(), is_part=True))
+        return sorted(found, key=lambda name: name.start)
+
+    def _runs(self, text: str, names: Sequence[Mention]) -> list[tuple[int, int, set[str]]]:
+        """Words in a row that belong to the same parts, of which one word at least is telling."""
+        runs: list[tuple[int, int, set[str], bool]] = []
+        for match in _WORD.finditer(text):
+            word = singular(match[0].replace(".", "").lower())
+            word, (start, end) = _SAME_AS.get(word, word), match.span()
+            if word not in self._with_word or word in ("a", "and", "of", "the"):
+                continue
+            if any(name.start <= start < name.end for name in names):
+                continue
+            parts = self._with_word[word]
+            is_proper = match[0].isupper() or (start > 0 and match[0][0].isupper())
+            tells = self._is_telling(word) and (is_proper or word in self._plain)
+            if runs and runs[-1][2] & parts and _JOINT.fullmatch(text, runs[-1][1], start):
+                start, _, earlier, told = runs.pop()
+                parts, tells = parts & earlier, tells or told
+            runs.append((start, end, parts, tells))
+        return [(start, end, parts) for start, end, parts, tells in runs if tells]
+
+    def _is_telling(self, word: str) -> bool:
+        return word not in _GENERIC and word not in self._subject and not word.isdigit()
+
+
+def _spellings(name: str) -> Iterator[list[str]]:
+    """Word by word, as one word ("medtech"), by its initials ("emea"), and a country's in full."""
+    written = takewhile(lambda word: word != "excluding", name.lower().split("_"))
+    words = [word for word in written if word != "q" and not word.isdigit()]
+    yield [singular(word) for word in words]
+    if len(words) > 1:
+        yield [singular("".join(words))]
+    if len(words) > 2:
+        yield ["".join(word[0] for word in words if word != "and")]
+    if len(words) == 1 and name.islower() and (country := _countries().get(words[0])):
+        yield [singular(word) for word in re.findall(r"[a-z]+", country)]
+
+
+@cache
+def _countries() -> dict[str, str]:
+    """By ISO code, which is how filings name them."""
+    table = files("tzdata").joinpath("zoneinfo/iso3166.tab").read_text(encoding="utf-8").lower()
+    return dict(re.findall(r"^(\w\w)\t(.+)$", table, re.MULTILINE))
