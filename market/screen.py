@@ -17,25 +17,45 @@ from ..core.conditions import Condition, all_hold, fact_ids_in
 from ..core.discovery import preload
 from ..core.errors import BadInput, DeskError, clip
 from ..core.facts import Fact
+from ..core.formats.notes import once_each
 from ..core.services import Service, Services
 from .catalogue import MARKET_CATALOGUE
-from .catalogue.business import HISTORY_FACTS
-from .catalogue.fundamentals import NET_MARGIN, PE_TTM, REVENUE_GROWTH_YOY
+from .catalogue.business import HISTORY_FACTS, NET_MARGIN_TTM, REVENUE_CAGR_3Y
+from .catalogue.fundamentals import MARKET_CAP, PE_NORMALISED, PE_TTM, REVENUE_GROWTH_YOY
 from .catalogue.technical import CLOSE, RETURN_3M
-from .catalogue.valuation import CASE_FACTS
+from .catalogue.valuation import (
+    CASE_FACTS,
+    COMPARED,
+    FCF_YIELD,
+    IMPLIED_GROWTH,
+    OWN_HISTORY_FACTS,
+    PEER_FACTS,
+    VALUATION_FACTS,
+)
 from .company.business import business_of
+from .company.gaps import cautions_in
 from .errors import NoData, StalePrices, UnknownSymbol
 from .market import Market
 from .records import Instrument
 
 MAX_TICKERS = 1000
 MAX_FACTS = 20
-USUAL_COLUMNS = (CLOSE, RETURN_3M, PE_TTM, REVENUE_GROWTH_YOY, NET_MARGIN)
+USUAL_COLUMNS = (
+    CLOSE, RETURN_3M, MARKET_CAP, PE_TTM, FCF_YIELD, IMPLIED_GROWTH, REVENUE_CAGR_3Y,
+    REVENUE_GROWTH_YOY, NET_MARGIN_TTM,
+)  # fmt: skip
 # Enough to keep a vendor's queue full.
 _AT_ONCE = 4
 _DATES_KEPT = 3
 _TODAY_KEPT = dt.timedelta(minutes=10)
 _CAUSES = {UnknownSymbol: "no prices", NoData: "no prices yet", StalePrices: "stale prices"}
+_PRICED = {MARKET_CAP, PE_NORMALISED, *COMPARED} | {
+    each.id
+    for group in (VALUATION_FACTS, OWN_HISTORY_FACTS, PEER_FACTS)
+    for each in group.declarations
+}
+# Warnings that explain only some missing facts, by their first words.
+_EXPLAINS = {"No P/E": {PE_TTM}, "No valuation ratios": _PRICED, "No market value": _PRICED}
 _IN_MONEY = (Unit.PRICE, Unit.PRICE_GAP, Unit.PER_SHARE, Unit.MONEY)
 
 # A run's instant, a past day's close on each exchange, or None for now.
@@ -99,6 +119,11 @@ class Row:
     def ticker(self) -> str:
         return self.instrument.ticker
 
+    @property
+    def caution(self) -> str | None:
+        """About its accounts, if they were read."""
+        return "; ".join(cautions_in(self.facts, self.as_of.date)) or None
+
     def value_of(self, fact_id: str) -> float | None:
         return fact.value if (fact := self.facts.get(fact_id)) else None
 
@@ -139,7 +164,7 @@ async def screen(
             passed.append(row)
     first = [row.ticker for row in _sorted(passed, query)[: query.limit]]
     shown, failed = await reader.read(first, query.shown)
-    warnings = [*_doubts(passed, query), *_row_warnings(shown)]
+    warnings = [*_doubts(passed, query), *once_each({row.ticker: row.warnings for row in shown})]
     return Screen(
         query, shown, len(tickers), len(passed) - len(failed), left_out | failed, warnings
     )
@@ -157,8 +182,10 @@ def _why_missing(row: Row, fact_id: str) -> str:
     business = business_of(row.instrument, ())
     if business not in MARKET_CATALOGUE.require(fact_id).suits:
         return f"it does not suit this kind of business ({business})"
-    if refusal := next((each for each in row.warnings if each.startswith("No ")), None):
-        return refusal
+    for warning in row.warnings:
+        only = next((ids for start, ids in _EXPLAINS.items() if warning.startswith(start)), None)
+        if warning.startswith("No ") and (only is None or fact_id in only):
+            return warning
     group = MARKET_CATALOGUE.group_of(fact_id)
     if not any(each.id in row.facts for each in group.declarations):
         return f"the source has nothing for {group.title}"
@@ -176,15 +203,6 @@ def _doubts(rows: Sequence[Row], query: ScreenQuery) -> list[str]:
         if lacking := len(rows) - len(found):
             doubts.append(f"{lacking} of the matches have no {fact_id}, and are sorted last.")
     return doubts
-
-
-def _row_warnings(rows: Sequence[Row]) -> list[str]:
-    """Each once, after the tickers that it concerns."""
-    concerned: dict[str, list[str]] = {}
-    for row in rows:
-        for warning in row.warnings:
-            concerned.setdefault(warning, []).append(row.ticker)
-    return [f"{clip(', '.join(tickers), 80)}: {text}" for text, tickers in concerned.items()]
 
 
 @dataclass

@@ -18,7 +18,8 @@ from .catalogue import MARKET_CATALOGUE
 from .catalogue.business import BUSINESS_FACTS, HISTORY_FACTS, SEGMENT_FACTS
 from .catalogue.events import CONSENSUS_FACTS, EARNINGS_FACTS, INSIDER_FACTS, RATING_FACTS
 from .catalogue.filed_results import FILED_RESULTS_FACTS
-from .catalogue.fundamentals import FUND_FACTS, FUNDAMENTAL_FACTS
+from .catalogue.fundamentals import FUNDAMENTAL_FACTS
+from .catalogue.industries import FUND_FACTS
 from .catalogue.macro import GENERAL_ARTICLE, MACRO_FACTS
 from .catalogue.moves import IMPLIED_MOVE_FACTS, MOVE_FACTS, MOVE_SINCE_ACCOUNTS_FACTS
 from .catalogue.news import ARTICLE, NEWS_FACTS, SENTIMENT_FACTS
@@ -49,7 +50,8 @@ from .facts.events import (
     results_not_yet_stated,
 )
 from .facts.filed_results import filed_results_facts
-from .facts.fundamentals import fund_facts, fundamental_facts
+from .facts.fundamentals import fundamental_facts
+from .facts.industries import fund_facts
 from .facts.macro import SERIES, index_facts, series_facts
 from .facts.moves import move_facts, move_since_accounts, move_story_facts, notable_moves
 from .facts.news import LONG_NEWS_DAYS, sentiment_facts, short_reach, story_facts

@@ -121,10 +121,12 @@ class ScreenResult:
                 clip(row.instrument.name or "", 28),
                 *(self.cell(row, fact_id) for fact_id in columns),
                 self.open_calls.get(row.ticker, ""),
+                row.caution or "",
             ]
             for row in self.screen.rows
         ]
-        body = table(["ticker", "name", *columns, "open call"], rows, padded=padded) if rows else ""
+        header = ["ticker", "name", *columns, "open call", "caution"]
+        body = table(header, rows, padded=padded) if rows else ""
         return "\n\n".join(filter(None, [self.headline, body, "\n".join(self.reasons)]))
 
     def as_data(self) -> dict[str, Any]:
@@ -140,6 +142,7 @@ class ScreenResult:
                     "currency": row.instrument.currency,
                     **{fact_id: row.value_of(fact_id) for fact_id in columns},
                     "open_call": (call := self.open_calls.get(row.ticker)) and vars(call),
+                    "caution": row.caution,
                 }
                 for row in found.rows
             ],

@@ -4,7 +4,8 @@ tests/bench/test_rule_inputs.py fails if a rule comes to read more.
 """
 
 from ...market.catalogue.events import EARNINGS_FACTS
-from ...market.catalogue.fundamentals import FUND_FACTS, FUNDAMENTAL_FACTS
+from ...market.catalogue.fundamentals import FUNDAMENTAL_FACTS
+from ...market.catalogue.industries import FUND_FACTS
 from ...market.catalogue.macro import MACRO_FACTS
 from ...market.catalogue.news import NEWS_FACTS, SENTIMENT_FACTS
 from ...market.catalogue.signals import EXPOSURE_FACTS, SIGNAL_FACTS

@@ -1,7 +1,7 @@
 """What a note says of the company: its key figures and catalysts."""
 
 from ...core.facts import Fact
-from ...market.catalogue import business, events, fundamentals, technical, valuation
+from ...market.catalogue import business, events, fundamentals, industries, technical, valuation
 from ...market.catalogue.filed_results import EXPECTED_EARNINGS, LAST_EARNINGS
 from ...market.catalogue.moves import IMPLIED_MOVE, MOVE
 from ...market.catalogue.news import ARTICLE, MOVE_STORY
@@ -12,8 +12,8 @@ _STORIES_SHOWN = 3
 _KEY_FIGURES = {
     fundamentals.MARKET_CAP: "Market value",
     valuation.ENTERPRISE_VALUE: "Enterprise value",
-    fundamentals.FUND_ASSETS: "Fund assets",
-    fundamentals.EXPENSE_RATIO: "Expense ratio",
+    industries.FUND_ASSETS: "Fund assets",
+    industries.EXPENSE_RATIO: "Expense ratio",
     technical.HIGH_52W: "52-week high",
     technical.LOW_52W: "52-week low",
     technical.RETURN_3M: "Return, 3 months",

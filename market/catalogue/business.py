@@ -2,7 +2,7 @@
 
 from ...core import periods
 from ...core.catalogue import COMPANIES, Business, FactGroup, FactId, Family, Unit
-from . import fundamentals
+from . import fundamentals, industries
 from .fundamentals import BANKS, INSURERS, NOT_FINANCIAL, ORDINARY, REITS
 
 BUSINESS_FACTS = FactGroup("The business over years", topic="business", suits=COMPANIES)
@@ -180,12 +180,12 @@ COLUMNS = {
         _like("net_margin_pct", fundamentals.NET_MARGIN),
         _like("eps_diluted", fundamentals.EPS_TTM),
         _like("eps_growth_pct", fundamentals.EPS_GROWTH_YOY),
-        _like("net_interest_income", fundamentals.NET_INTEREST_INCOME),
-        _like("efficiency_ratio_pct", fundamentals.EFFICIENCY_RATIO),
-        _like("credit_loss_provision", fundamentals.CREDIT_LOSS_PROVISION),
+        _like("net_interest_income", industries.NET_INTEREST_INCOME),
+        _like("efficiency_ratio_pct", industries.EFFICIENCY_RATIO),
+        _like("credit_loss_provision", industries.CREDIT_LOSS_PROVISION),
         _money("deposits", "deposits", BANKS),
         _money("premiums", "premiums earned, premiums", INSURERS),
-        _like("loss_ratio_pct", fundamentals.LOSS_RATIO),
+        _like("loss_ratio_pct", industries.LOSS_RATIO),
         _money("ffo", "funds from operations, FFO", REITS),
         _like("operating_cash_flow", fundamentals.OPERATING_CASH_FLOW_TTM),
         _money("capital_expenditure", "capital expenditure, capex", ORDINARY),

@@ -2,7 +2,7 @@
 
 from ...core import periods
 from ...core.catalogue import COMPANIES, FactGroup, FactId, Unit
-from . import fundamentals
+from . import fundamentals, industries
 from .business import FIVE_YEARS
 from .fundamentals import BANKS, INSURERS, NOT_FINANCIAL, ORDINARY, REITS
 
@@ -116,14 +116,14 @@ PEERS = PEER_FACTS.fact(
 # Each with its usual short name.
 COMPARED = {
     fundamentals.PE_TTM: "P/E",
-    fundamentals.PRICE_TO_FFO: "P/FFO",
+    industries.PRICE_TO_FFO: "P/FFO",
     PRICE_TO_FCF: "P/FCF",
     EV_TO_EBIT: "EV/EBIT",
     EV_TO_EBITDA: "EV/EBITDA",
     EV_TO_SALES: "EV/sales",
     fundamentals.PRICE_TO_SALES: "P/S",
     fundamentals.PRICE_TO_BOOK: "P/B",
-    fundamentals.PRICE_TO_TANGIBLE_BOOK: "P/TBV",
+    industries.PRICE_TO_TANGIBLE_BOOK: "P/TBV",
 }
 YIELDS = (FCF_YIELD, EARNINGS_YIELD, BUYBACK_YIELD)
 

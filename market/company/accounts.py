@@ -19,7 +19,7 @@ _SLACK = dt.timedelta(days=20)
 # Grocers' quarters are of 12, 12, 12 and 16 or 17 weeks.
 _QUARTER_SLACK = dt.timedelta(days=35)
 # A period this old has been followed by a report that the source lacks.
-_OVERDUE_DAYS = {"quarter": 150, "year": 490}
+OVERDUE_DAYS = {"quarter": 150, "year": 490}
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Accounts:
         return self._periods[span][::-1]
 
     def is_overdue(self, day: dt.date) -> bool:
-        return (day - self.latest.period_end).days > _OVERDUE_DAYS[self.latest.span]
+        return (day - self.latest.period_end).days > OVERDUE_DAYS[self.latest.span]
 
     def ending_near(
         self, day: dt.date, span: Span, slack: dt.timedelta = _SLACK
@@ -96,6 +96,8 @@ class Accounts:
         value = statement.values[item]
         if item not in PER_SHARE:
             return value
+        if not self.basis.is_known(statement):
+            return None
         factor = self.basis.factor(statement, item)
         if item == "eps_diluted":
             return value / factor
@@ -229,3 +231,7 @@ class Accounts:
 def ratio(top: float | None, bottom: float | None) -> float | None:
     """None over a loss or negative equity, where a ratio would mislead."""
     return None if top is None or bottom is None or bottom <= 0 else top / bottom
+
+
+def same_day_ratio(top: Total | None, bottom: Total | None) -> float | None:
+    return ratio(top.value, bottom.value) if top and bottom and top.end == bottom.end else None

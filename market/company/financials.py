@@ -11,7 +11,7 @@ from ...core.facts import Fact, numeric_fact
 from ..catalogue.business import COLUMNS
 from ..errors import NoData, UnknownSymbol
 from ..facts.business import business_facts
-from ..facts.fundamentals import fund_facts, gaps_in
+from ..facts.industries import fund_facts
 from ..market import Market
 from ..prices import Prices
 from ..records import Instrument, Item, Statement
@@ -19,6 +19,7 @@ from ..view import MarketView
 from .accounts import Accounts, Span
 from .company import Company, load_company
 from .fourth_quarter import DERIVED, derived_eps, eps_growth
+from .gaps import gaps_in
 from .multiples import hides_revaluations
 from .odd_quarters import odd_quarters
 from .returns import loss_ratio, return_on, return_on_capital

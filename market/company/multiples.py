@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ...core.catalogue import FactId
 from ..catalogue import fundamentals as ids
+from ..catalogue import industries
 from ..catalogue import valuation as value_ids
 from ..records import Statement
 from .accounts import Accounts, Total, ratio
@@ -40,8 +41,8 @@ def multiples_of(accounts: Accounts, price: float) -> dict[FactId, Measure]:
     revenue, cash_flow = accounts.trailing_year("revenue"), free_cash_flow(accounts)
     over(ids.PRICE_TO_SALES, value, revenue)
     over(ids.PRICE_TO_BOOK, value, accounts.newest("equity"))
-    over(ids.PRICE_TO_TANGIBLE_BOOK, value, tangible_equity(accounts))
-    over(ids.PRICE_TO_FFO, value, funds_from_operations(accounts))
+    over(industries.PRICE_TO_TANGIBLE_BOOK, value, tangible_equity(accounts))
+    over(industries.PRICE_TO_FFO, value, funds_from_operations(accounts))
     over(value_ids.PRICE_TO_FCF, value, cash_flow)
     for fact_id, total in (
         (value_ids.FCF_YIELD, cash_flow),

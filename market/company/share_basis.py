@@ -18,8 +18,10 @@ from .cents import BARS_CONFIRMING, BARS_JUDGED, divisor_of, is_proved_by_cents
 _UNADJUSTED_DAYS = 92
 # A file that ends within so long of a day is taken to be in that day's shares.
 _NEAR_THE_END = dt.timedelta(days=7)
-# A change by this factor may be a split: in the count between filings, and in a day's close.
-_COUNT_JUMP, _PRICE_JUMP = 1.2, 1.4
+# Counts of shares prove that there was no split only if none is this many times its neighbour.
+_COUNT_JUMP = 1.2
+# A change by this factor, from one count or one close to the next, is taken for a split.
+_SPLIT_JUMP = 1.4
 # The public float over the market value. Most companies are nearly all in outsiders' hands.
 _WHOLE_FLOAT = (0.9, 1.1)
 # Outsiders cannot hold this many times all the shares. Far above it, the float is a typing error.
@@ -47,6 +49,10 @@ class ShareBasis:
         listed = prices.split_factor(origin.filed) / prices.split_factor(newest.filed)
         return (listed if filed == 1 else filed) * self._since(newest.filed)
 
+    def is_known(self, statement: Statement) -> bool:
+        """Whether `factor` holds for its per-share figures."""
+        return self._unlisted_split is None or statement.period_end >= self._unlisted_split
+
     def traded_on(self, day: dt.date) -> bool:
         """Whether that day's close is the one that traded, but for splits."""
         is_recent = (self._prices.source_span[1] - day).days <= _UNADJUSTED_DAYS
@@ -54,13 +60,18 @@ class ShareBasis:
 
     @property
     def warnings(self) -> list[str]:
-        hidden = self._hidden_split(self._newest.filed)
-        if hidden in (None, 1):
-            return []
-        return [
-            f"The closes in {self._prices.source} are divided by {hidden:g}, as for a split that "
-            "it does not list. Per-share figures are divided likewise."
-        ]
+        source, warnings = self._prices.source, []
+        if (hidden := self._hidden_split(self._newest.filed)) not in (None, 1):
+            warnings.append(
+                f"The closes in {source} are divided by {hidden:g}, as for a split that it does "
+                "not list. Per-share figures are divided likewise."
+            )
+        if self._unlisted_split:
+            warnings.append(
+                f"No per-share figures before the period to {self._unlisted_split}: the count of "
+                f"shares jumps there, and {source} lists no splits. A splits file settles it."
+            )
+        return warnings
 
     @property
     def needs_proof(self) -> bool:
@@ -121,6 +132,19 @@ class ShareBasis:
     def _is_shown_by_float(self) -> bool:
         return _is_within(self._float_to_value, _WHOLE_FLOAT)
 
+    @cached_property
+    def _unlisted_split(self) -> dt.date | None:
+        """The end of the first period after one. Company facts show their splits themselves."""
+        if not self.needs_proof or self._statements[0].origins:
+            return None
+        counts = [
+            (each.period_end, count * self.factor(each, "diluted_shares"))
+            for each in self._statements
+            if (count := _count_in(each))
+        ]
+        jumps = (end for (end, now), (_, was) in pairwise(counts) if _is_split(now, was))
+        return next(jumps, None)
+
     def _jumps_since(self, day: dt.date) -> bool:
         """In a file of prices as they traded, a split is a jump."""
         prices = self._prices
@@ -128,7 +152,7 @@ class ShareBasis:
         if prices.bars[0].date > max(prices.source_span[0], day):
             return True
         closes = [bar.close for bar in prices.between(day - dt.timedelta(days=1), dt.date.max)]
-        return any(max(pair) > min(pair) * _PRICE_JUMP for pair in pairwise(closes))
+        return any(map(_is_split, closes, closes[1:]))
 
     @cached_property
     def _float_to_value(self) -> float | None:
@@ -167,6 +191,10 @@ def _origin(statement: Statement, item: Item) -> Origin:
     if item in statement.origins:
         return statement.origins[item]
     return Origin(statement.known_at.date() if statement.known_at else statement.period_end, 0, 1)
+
+
+def _is_split(one: float, other: float) -> bool:
+    return max(one, other) > min(one, other) * _SPLIT_JUMP
 
 
 def _is_within(value: float | None, bounds: tuple[float, float]) -> bool:

@@ -61,6 +61,8 @@ async def test_rows_agree_with_the_snapshot_and_show_the_call_that_is_still_open
         facts = (await call(client, "market_snapshot", ticker="MSFT", date=DAY))["facts"]
         assert msft["return_3m_pct"] == pytest.approx(facts["return_3m_pct"]["value"], rel=1e-4)
         assert (jpm["open_call"]["date"], msft["open_call"]) == ("2025-04-15", None)
+        (unh,) = (await call(client, "market_screen", tickers=["UNH"], date="2025-04-21"))["rows"]
+        assert unh["caution"].startswith("odd quarter (P/E 1") and msft["caution"] is None
         earlier = await call(client, "market_screen", date="2025-04-14")
         assert earlier["rows"][0]["open_call"] is None
         banks = await call(client, "market_screen", date=DAY, where=[below("current_ratio", 99)])

@@ -6,21 +6,23 @@ from collections.abc import Iterator
 from ....core.facts import Fact
 from ....market.catalogue import business, valuation
 from ....market.catalogue.fundamentals import (
-    BOOK_VALUE_PER_SHARE,
     CASH_CONVERSION,
-    EFFICIENCY_RATIO,
-    EFFICIENCY_RATIO_YEAR_AGO,
     EPS_GROWTH_YOY,
-    LOSS_RATIO,
-    LOSS_RATIO_YEAR_AGO,
     NET_INCOME_TTM,
     NET_MARGIN,
     OPERATING_MARGIN,
     OPERATING_MARGIN_YEAR_AGO,
     PE_TTM,
-    PRICE_TO_FFO,
     RETURN_ON_EQUITY,
     REVENUE_GROWTH_YOY,
+)
+from ....market.catalogue.industries import (
+    BOOK_VALUE_PER_SHARE,
+    EFFICIENCY_RATIO,
+    EFFICIENCY_RATIO_YEAR_AGO,
+    LOSS_RATIO,
+    LOSS_RATIO_YEAR_AGO,
+    PRICE_TO_FFO,
 )
 from ....market.catalogue.technical import CLOSE
 from ....market.company.mechanical_cases import is_mechanical

@@ -3,7 +3,8 @@
 from ....core.catalogue import FactId
 from ....core.facts import Fact
 from ....market.catalogue import valuation as ids
-from ....market.catalogue.fundamentals import PE_NORMALISED, PE_TTM, PRICE_TO_BOOK, PRICE_TO_FFO
+from ....market.catalogue.fundamentals import PE_NORMALISED, PE_TTM, PRICE_TO_BOOK
+from ....market.catalogue.industries import PRICE_TO_FFO
 from ....market.company.scenarios import MAX_SCENARIOS
 from ...record.run import Run
 

@@ -1,5 +1,7 @@
 """Each kind of business gets the measures that suit it."""
 
+import shutil
+
 import pytest
 
 from support.companies import (
@@ -119,6 +121,16 @@ async def test_a_season_is_not_odd_and_a_tax_charge_is(tmp_path, research):
         periods = (await ask(tmp_path, "company_financials", ticker))["periods"]
         odd[ticker] = [period["period_end"] for period in periods if period["odd"]]
     assert odd == {"AAPL": ["2024-09-28"], "INTU": []}
+
+
+async def test_a_dividend_yield_takes_a_year_of_payments(tmp_path, research, universe):
+    """The file starts in February 2025."""
+    copy_facts(research, tmp_path, "JPM")
+    shutil.copy(universe / "close_and_adj" / "JPM.csv", tmp_path)
+    assert "dividend_yield_pct" not in (await facts_of(tmp_path, "JPM", "2025-10-31"))[0]
+    facts, _ = await facts_of(tmp_path, "JPM", "2026-02-27")
+    paid = facts["dividend_yield_pct"] * facts["close"] / 100
+    assert paid == pytest.approx(1.4 + 1.4 + 1.5 + 1.5, abs=0.02)
 
 
 async def test_a_delisting_is_not_known_before_its_day(tmp_path):

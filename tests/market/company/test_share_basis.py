@@ -18,6 +18,7 @@ from support.companies import (
 
 RATIOS = (2, 1.5, 4, 1 / 2, 1 / 10)
 DAY, SPLIT_DAY, END = "2024-06-28", dt.date(2024, 9, 3), "2025-02-18"
+HEADER = "period_end,span,filed,currency,net_income,eps_diluted,diluted_shares"
 REMEDY = "Add ACME.splits.csv"
 
 
@@ -40,8 +41,7 @@ def write_company(
     years = [(2023, 1e8), (2024, 1e8 * ratio)][: 1 + later]
     if typed:
         rows = [f"{y}-12-31,year,{y + 1}-02-15,{currency},3e8,{3e8 / n},{n}" for y, n in years]
-        header = "period_end,span,filed,currency,net_income,eps_diluted,diluted_shares"
-        (folder / "ACME.fundamentals.csv").write_text("\n".join([header, *rows]))
+        (folder / "ACME.fundamentals.csv").write_text("\n".join([HEADER, *rows]))
         return
     tags = "NetIncomeLoss EarningsPerShareDiluted WeightedAverageNumberOfDilutedSharesOutstanding"
     filings = [
@@ -60,10 +60,14 @@ async def pe_of(folder, date=DAY):
 
 
 @pytest.mark.parametrize("ratio", RATIOS)
-@pytest.mark.parametrize("rounded", [True, False])
 @pytest.mark.parametrize(
-    ("currency", "typed", "later"),
-    [("USD", True, False), ("USD", False, True), ("EUR", True, True), ("EUR", False, False)],
+    ("rounded", "currency", "typed", "later"),
+    [
+        (True, "USD", True, True),
+        (False, "USD", False, False),
+        (True, "EUR", False, True),
+        (False, "EUR", True, False),
+    ],
 )
 async def test_a_later_split_gives_the_true_ratio_or_none_until_it_is_listed(
     tmp_path, ratio, rounded, currency, typed, later
@@ -105,6 +109,19 @@ async def test_a_split_since_the_accounts_in_prices_as_traded(tmp_path, ratio):
     write_company(tmp_path, later=False)
     write_prices(tmp_path, "ACME", lambda day: 60 if day < SPLIT_DAY else 60 / ratio, last=END)
     assert await pe_of(tmp_path, END) is None
+
+
+async def test_typed_earnings_per_share_are_not_added_across_an_unlisted_split(tmp_path):
+    write_company(tmp_path, 2, end=END)
+    ends = ("2024-03-31", "2024-06-30", "2024-09-30", "2024-12-31")
+    rows = [
+        f"{end},quarter,{dt.date.fromisoformat(end) + dt.timedelta(30)},USD,1e8,{1e8 / n},{n}"
+        for end, n in zip(ends, (1e8, 1e8, 2e8, 2e8), strict=True)
+    ]
+    (tmp_path / "ACME.fundamentals.csv").write_text("\n".join([HEADER, *rows]))
+    facts, warnings = await facts_of(tmp_path, "ACME", END)
+    assert facts["pe_ttm"] == pytest.approx(15, abs=0.3) and "eps_ttm" not in facts
+    assert "No per-share figures before the period to 2024-09-30" in warnings
 
 
 @pytest.mark.parametrize(
