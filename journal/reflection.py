@@ -58,7 +58,7 @@ async def weekly(services: Services, last_day: dt.date | None) -> tuple[dt.date,
         "DAY OF WEEK": _groups(summary, "weekday"),
         "AGREEMENT WITH THE DESK": _groups(summary, "desk"),
         "STREAKS": [streaks] if total.trades else [],
-        "KEY OBSERVATIONS": _bullets(_week_observations(summary))[:4],
+        "KEY OBSERVATIONS": _bullets(_period_observations(summary))[:4],
         "NEXT WEEK": _bullets(_advice(total, THIN_WEEK)),
     }
     title = f"WEEKLY SUMMARY: {period.since} to {last_day}"
@@ -93,7 +93,7 @@ async def monthly(services: Services, year: int | None, month: int | None) -> tu
         "STRATEGY EVOLUTION": _bullets(_evolution(*halves))[:MAX_GROUP_LINES],
         "SESSION PATTERNS": _groups(summary, "session"),
         "AGREEMENT WITH THE DESK": _groups(summary, "desk"),
-        "KEY OBSERVATIONS": _bullets(_week_observations(summary))[:4],
+        "KEY OBSERVATIONS": _bullets(_period_observations(summary))[:4],
         "NEXT MONTH": _bullets(_advice(total, THIN_MONTH)),
     }
     return first, await _report(services, f"MONTHLY SUMMARY: {first:%Y-%m}", sections, total)
@@ -159,7 +159,7 @@ def _day_observations(total: Tally, judged: Sequence[Row]) -> Iterator[str]:
         yield f"The mean result was negative, at {total.mean_r:.2f} R."
 
 
-def _week_observations(summary: Summary) -> Iterator[str]:
+def _period_observations(summary: Summary) -> Iterator[str]:
     total = summary.total()
     if summary.longest_losses >= 3:
         yield f"{summary.longest_losses} trades lost in a row."

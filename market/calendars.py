@@ -36,6 +36,10 @@ class Calendar:
     sessions: Sequence[dt.date]
     closes: Sequence[dt.datetime]
 
+    @property
+    def sessions_a_year(self) -> int:
+        return 365 if self.name == EVERY_DAY else 252
+
     def date_at(self, instant: dt.datetime) -> dt.date:
         return instant.astimezone(self.zone).date()
 

@@ -60,7 +60,8 @@ async def import_calls(store: Store, path: Path) -> ImportedCalls:
             )
             if signal := next((signal for (signal,) in known), None):
                 result.skipped += 1
-                differing += [f"{row['ticker']} {row['decision_date']}"] * (signal != row["signal"])
+                if signal != row["signal"]:
+                    differing.append(f"{row['ticker']} {row['decision_date']}")
                 continue
             cursor = await tx.execute(
                 f"INSERT INTO decisions ({', '.join(names)}) VALUES (:{', :'.join(names)}) "
@@ -85,13 +86,15 @@ def read_calls(
         rows = legacy.converted(_old_rows(path))
     else:
         data = content_of(path, settings.max_file_mb)
-        text = "".join(found.text for found in decodings(data, settings.file_encoding)[:1])
-        if not _TAG.search(text := re.sub(r"\r\n?", "\n", text)):
+        decoding = next(iter(decodings(data, settings.file_encoding)), None)
+        text = re.sub(r"\r\n?", "\n", decoding.text) if decoding else ""
+        if decoding is None or not _TAG.search(text):
             kind = "damaged by a NUL byte" if _END.encode() in data and not text else kind_of(data)
             raise BadInput(
                 f"{path.name} is {kind or 'not a memory'}. Give TradingAgents' "
                 "trading_memory.md, or its memory.db."
             )
+        warnings += decoding.warnings(path.name)
         # The log does not say when an entry was written, only that it was by then.
         saved = min(now, dt.datetime.fromtimestamp(path.stat().st_mtime, dt.UTC))
         entries = _entries(text, saved.isoformat(), warnings)

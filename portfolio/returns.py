@@ -8,7 +8,7 @@ from itertools import cycle, pairwise
 from statistics import fmean
 from typing import Literal
 
-from ..market.calendars import EVERY_DAY, Calendar
+from ..market.calendars import Calendar
 from ..market.prices import Prices
 from .quotes import Quote
 
@@ -84,7 +84,7 @@ def window_of(
         hours = _hours(quote, calendar, last)
         found = _series(own[ticker], index, days, hours if market else "same")
         series[ticker] = found if market else replace(found, beta=None, hours=hours)
-    return Window(days, 365 if calendar.name == EVERY_DAY else 252, series)
+    return Window(days, calendar.sessions_a_year, series)
 
 
 def covariance(ours: Sequence[float], theirs: Sequence[float]) -> float:

@@ -60,7 +60,8 @@ _LABELS = [
         rf"final transaction proposal{_IS}",
         rf"{_OPENS}(?:{_NOUN}|(?:操作|交易)?(?:建议|建議|决策|決策|结论|判断)|empfehlung"
         rf"|entscheidung|recomendación|decisión){_IS}",
-        r"(?:\b(?:I|we) recommend(?: to)? |\b(?:my|our|the) final (?:decision|call) is(?: to)? "
+        r"(?:\b(?:I|we) (?:strongly |therefore )?recommend(?: to)? "
+        r"|\b(?:my|our|the) final (?:decision|call) is(?: to)? "
         r"|^建议|\A\s{0,9}(?=\W{0,4}\w+\W{0,4}\Z))",
     )
 ]
@@ -69,6 +70,13 @@ _OPENING = re.compile(
     rf"\A(?:\s*+#.*\n){{0,3}}?[\W]{{0,12}}(?:strong )?{_WORD}"
     rf"(?: (?-i:[A-Z]{{1,5}}))?(?: ?\([^)\n]{{1,12}}\))?(?:[.!。]| ?[—–]| -| *$)"
     rf"(?!\W*(?:{_ANY})\W*$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+# "Recommend selling NVDA now", but not "selling half", "buying on a dip" or "holding cash".
+_WHOLE_ACTION = re.compile(
+    r"(?<=recommend )(buy|sell|hold)ing"
+    r"(?=(?: (?-i:[A-Z][A-Z.]{0,5})| (?:the|this|your) (?:stock|shares|position))?"
+    r"(?: now| today| immediately)?(?:[.!;]|,? (?:because|given|due to)\b| *$))",
     re.IGNORECASE | re.MULTILINE,
 )
 _IN_TWO_LANGUAGES = re.compile(rf"({_ANY}) ?[/|] ?({_ANY})", re.IGNORECASE)
@@ -119,7 +127,7 @@ def rating_of(report: ParsedReport) -> Rating | None:
     for rating in ACTION_OF:
         if report.decision.get("rating") == rating:
             return rating
-    text = _IN_TWO_LANGUAGES.sub(_once, _prose(report))
+    text = _IN_TWO_LANGUAGES.sub(_once, _WHOLE_ACTION.sub(r"\1", _prose(report)))
     for label in (*_LABELS, _OPENING):
         found: set[Rating] = {_named(match["word"]) for match in label.finditer(text)}
         if found:

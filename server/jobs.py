@@ -14,7 +14,7 @@ class Jobs(JobQueue):
     work: ClassVar[Mapping[str, str]] = {
         "backtest": "tickerdesk.bench.backtest.job:backtest",
         "document_index": "tickerdesk.knowledge.documents.queries:index_job",
-        "journal_import": "tickerdesk.journal.mt5.importing:import_job",
+        "journal_import": "tickerdesk.journal.statements.importing:import_job",
         "review_step": "tickerdesk.review.jobs:answer",
         "rule_evaluation": "tickerdesk.review.jobs:assess",
         "screen": "tickerdesk.server.tools.research.screen:screen_job",

@@ -17,8 +17,8 @@ from tickerdesk.core.errors import BadInput, DeskError
 from tickerdesk.core.formats.documents import read_document
 from tickerdesk.core.formats.tables import Upload, read_tables
 from tickerdesk.core.settings import Settings
-from tickerdesk.journal.mt5.broker_time import BrokerClock
-from tickerdesk.journal.mt5.statement import read_statement
+from tickerdesk.journal.statements.broker_time import BrokerClock
+from tickerdesk.journal.statements.reading import read_statement
 from tickerdesk.knowledge.documents.splitting import read_parts, split
 from tickerdesk.market.company.segments import read_segments
 from tickerdesk.market.files.check import check_file

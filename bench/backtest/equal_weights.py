@@ -26,26 +26,30 @@ def hold_equally(
     """Add its equity and fills to `history`. `wanted` has the grid's shape.
 
     `prices` holds three tables of sessions by tickers: the worth of a holding at the open and at
-    the close, and the open as it traded. A holding with no bar keeps its last value.
+    the close, and the open as it traded. A holding with no bar keeps its last value. It cannot
+    be sold until it trades again, and counts as paid out at that value if it never does.
     """
     fee_rate, slip_rate = plan.commission_bps / 1e4, plan.slippage_bps / 1e4
     decided_before = {place: row for row, place in enumerate(grid.places)}
     units, marks, quotes = np.zeros((3, len(grid.tickers)))
     cash = plan.cash
+    trades_later = np.logical_or.accumulate(np.isfinite(prices[0])[::-1])[::-1]
     for place, (opens, closes, traded) in enumerate(prices.transpose(1, 0, 2)):
         trading = np.isfinite(opens)
         marks[trading], quotes[trading] = opens[trading], traded[trading]
         if (row := decided_before.get(place)) is not None:
             held, chosen = units * marks, wanted[row] & trading
-            target = _targets(held, cash, chosen, fee_rate + slip_rate)
+            halted = trades_later[place] & ~trading
+            target = _targets(np.where(halted, 0, held), cash, chosen, fee_rate + slip_rate)
+            target[halted] = held[halted]
             for column in np.flatnonzero(abs(target - held) > _CENT).tolist():
                 amount, quote = float(target[column] - held[column]), float(quotes[column])
                 fill = _fill(sessions[place], grid.tickers[column], amount, quote, plan)
                 history.fills.append((grid.days[row], fill))
             cash -= (target - held).sum() + abs(target - held).sum() * (fee_rate + slip_rate)
-            units = np.divide(target, marks, out=np.zeros_like(target), where=chosen)
+            units = np.divide(target, marks, out=np.zeros_like(target), where=target > 0)
         at_open = units @ marks
-        marks[trading] = closes[trading]
+        marks[trading], quotes[trading] = closes[trading], (traded * closes / opens)[trading]
         invested = float(at_open if plan.mark == "open" else units @ marks)
         history.invested.append(invested)
         history.equity.append(float(cash) + invested)

@@ -11,7 +11,7 @@ from .estimate import estimate
 from .files import ANSWERS, default_folder, save
 from .plan import BacktestPlan
 from .run import run_backtest, settled
-from .summary import bullets, describe
+from .summary import describe, listed_under
 
 MAX_WARNINGS = 20
 
@@ -27,5 +27,5 @@ async def backtest(services: Services, plan: dict[str, Any], dry_run: bool) -> d
     files = await anyio.to_thread.run_sync(save, report, folder)
     if (left_out := len(report.warnings) - MAX_WARNINGS) > 0:
         report.warnings[MAX_WARNINGS:] = [f"{left_out} more warnings are in result.json."]
-    text = f"{describe(report)}\n\n{bullets('Files', list(files.values()))}"
+    text = f"{describe(report)}\n\n{listed_under('Files', list(files.values()))}"
     return to_jsonable_python(report.data | {"files": files, "text": text})

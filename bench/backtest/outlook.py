@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...core.ratings import Rating
 from ...memory.endings import ending_of
@@ -117,3 +118,13 @@ def momentum_scores(grid: Grid) -> Series:
         else:
             row[known] = np.sign(returns[known]) * SCORES["Buy"]
     return scores
+
+
+def momentum_warnings(grid: Grid, cases: NDArray[np.bool_]) -> list[str]:
+    """`cases` marks the cells that were to be rated."""
+    if not (unrated := int((cases & np.isnan(grid.momentum)).sum())):
+        return []
+    return [
+        f"{unrated:,} of its {cases.sum():,} cases lack the close of {_YEAR} or of {_MONTH} "
+        "sessions before, so it did not hold those. Add older prices, or start later."
+    ]

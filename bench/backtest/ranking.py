@@ -68,12 +68,11 @@ def rank_correlation(scores: Series, grid: Grid, *, sampled: bool) -> Measured |
             row[np.isfinite(later)] = ranks(later[np.isfinite(later)])
         terms = _correlation_terms(ranks(scores[known]), places[known])
         return None if terms is None else _measured(terms, np.nonzero(known)[0], grid)
-    daily = {
-        day: terms.mean()
-        for day, at in enumerate(known)
-        if (terms := _correlation_terms(ranks(scores[day, at]), ranks(grid.later[day, at])))
-        is not None
-    }
+    daily = {}
+    for day, rated in enumerate(known):
+        terms = _correlation_terms(ranks(scores[day, rated]), ranks(grid.later[day, rated]))
+        if terms is not None:
+            daily[day] = terms.mean()
     return _measured(np.array([*daily.values()]), [*daily], grid) if daily else None
 
 

@@ -19,6 +19,8 @@ from .plan import BASELINE, BacktestPlan
 from .ranking import Measured, RatingReturn, rank_correlation, rating_returns
 from .simulation import History
 
+_NEVER_TRADED = "It never traded in this window, so its result is that of cash."
+
 
 @dataclass(frozen=True)
 class PeriodMetrics(CurveMetrics):
@@ -123,7 +125,10 @@ def report_on(
         [baseline] = (history for history in histories if history.strategy == BASELINE)
         pairs = zip(histories, rated, strict=True)
         rated = [_with_portfolio(own, plan, timeline, history, baseline) for history, own in pairs]
-    warnings = [f"{h.strategy}: {warning}" for h in histories for warning in h.warnings]
+    warnings = []
+    for history in histories:
+        idle = [] if history.fills or plan.sample else [_NEVER_TRADED]
+        warnings += [f"{history.strategy}: {warning}" for warning in (*history.warnings, *idle)]
     found = (coverage, *(result.probe for result in rated))
     caveats = [*map(str, filter(None, found)), *caveats_of(plan, timeline.sessions)]
     return BacktestReport(

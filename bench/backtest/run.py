@@ -11,7 +11,7 @@ from ..past import throwaway_desk
 from ..recording import Recording
 from .baselines import Baseline
 from .desk import DeskStrategy, staffing_for
-from .outlook import Grid, outlook_of
+from .outlook import Grid, momentum_warnings, outlook_of
 from .plan import BASELINE, BacktestPlan
 from .results import BacktestReport, Timeline, report_on
 from .simulation import History, Progress, simulate
@@ -64,6 +64,8 @@ async def run_backtest(
             history = await simulate(name, rule, plan, tape, progress)
             decided = np.isfinite(grid.scores_of(history.decisions))
             history.scores = np.where(decided, rule.scores, np.nan)
+            if name == "momentum":
+                history.warnings += momentum_warnings(grid, decided)
         histories.append(history)
     timeline = Timeline(tape.sessions, tape.sessions_a_year, tape.currency, tape.warnings)
     return await anyio.to_thread.run_sync(report_on, plan, timeline, grid, histories)

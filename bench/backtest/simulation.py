@@ -95,6 +95,4 @@ async def simulate(
             f"An order for {', '.join(sorted(account.priced_out))} came to less than one share, "
             "so that cash stayed idle. Raise --cash, or add --fractional."
         )
-    if not history.fills:
-        history.warnings.append("It never traded in this window, so its result is that of cash.")
     return history

@@ -22,7 +22,7 @@ def figure(value: float | None, form: str = "z.2f", unit: str = "") -> str:
     return "n/a" if value is None else f"{value:{form}}{unit}"
 
 
-def bullets(title: str, items: Sequence[str]) -> str:
+def listed_under(title: str, items: Sequence[str]) -> str:
     return f"### {title}\n\n{markdown.bullets(items)}" if items else ""
 
 
@@ -115,8 +115,8 @@ def describe(report: BacktestReport) -> str:
         f"## {title_of(report)}",
         terms_of(report.plan, report.currency),
         *map(str, tables_of(report)),
-        bullets("What this cannot show", report.caveats),
-        bullets("Warnings", report.warnings),
+        listed_under("What this cannot show", report.caveats),
+        listed_under("Warnings", report.warnings),
     ]
     return "\n\n".join(filter(None, parts))
 

@@ -10,7 +10,7 @@ from typing import Literal
 from ...core.asof import AsOf
 from ...core.errors import BadInput
 from ...core.services import Services
-from ...market.calendars import EVERY_DAY, Calendar
+from ...market.calendars import Calendar
 from ...market.errors import NoData
 from ...market.market import Market
 from ...market.prices import Prices, prices_as_of
@@ -59,7 +59,7 @@ class Tape:
 
     @property
     def sessions_a_year(self) -> int:
-        return 365 if any(t.calendar.name == EVERY_DAY for t in self.tracks.values()) else 252
+        return max(track.calendar.sessions_a_year for track in self.tracks.values())
 
     def close_before_window(self, track: Track) -> dt.date:
         """The close before the window: its decisions fill at the window's first open."""

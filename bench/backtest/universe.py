@@ -17,7 +17,7 @@ import numpy as np
 
 from ...core.errors import BadInput, DeskError, clip
 from ...core.services import Services
-from ...market.calendars import EVERY_DAY, Calendar
+from ...market.calendars import Calendar
 from ...market.errors import NoData
 from ...market.market import Market
 from ...market.universes import Universe, named_universe, read_universe
@@ -25,17 +25,17 @@ from ..recording import Recording
 from ..tasks import run_task, task_for
 from .account import Order
 from .baselines import OWN_SIGNALS
+from .chunks import Chunk, ChunkResult, Column, Mask, read_and_rate
 from .coverage import coverage_of
 from .desk import DeskLog, WarningTally
 from .equal_weights import hold_equally
 from .metrics import Series
-from .outlook import RATINGS, SCORES, Grid, momentum_scores
+from .outlook import RATINGS, SCORES, Grid, momentum_scores, momentum_warnings
 from .plan import BASELINE, MAX_MEMBERS, MAX_RATINGS, BacktestPlan
 from .results import BacktestReport, Timeline, report_on
-from .shares import Column, Mask, Share, ShareResult, read_and_rate
 from .simulation import History, Progress
 
-SHARE_SIZE = 25
+CHUNK_SIZE = 25
 # So many tickers are asked for their calendar, and the commonest gives the decision days.
 _POLLED = 9
 
@@ -54,7 +54,7 @@ class _Survey:
 
     universe: Universe
     calendar: Calendar
-    whole: Share
+    whole: Chunk
 
 
 async def _survey(services: Services, plan: BacktestPlan) -> _Survey:
@@ -83,7 +83,7 @@ async def _survey(services: Services, plan: BacktestPlan) -> _Survey:
             f"This makes {cases:,} ratings, and the most is {MAX_RATINGS:,}. Decide less often, "
             "as with --every 21, or give --sample."
         )
-    return _Survey(universe, calendar, Share(days, sessions, member))
+    return _Survey(universe, calendar, Chunk(days, sessions, member))
 
 
 async def run_universe(
@@ -118,7 +118,7 @@ async def run_universe(
                 hold_equally(history, wanted, grid, whole.sessions, prices, plan)
         timeline = Timeline(
             list(whole.sessions),
-            365 if found.calendar.name == EVERY_DAY else 252,
+            found.calendar.sessions_a_year,
             next(iter(currencies)) if len(currencies) == 1 else None,
             warnings,
         )
@@ -139,7 +139,7 @@ async def cases_to_rate(services: Services, plan: BacktestPlan) -> dict[dt.date,
 
 
 def _cases_of(
-    plan: BacktestPlan, found: _Survey, results: Sequence[ShareResult]
+    plan: BacktestPlan, found: _Survey, results: Sequence[ChunkResult]
 ) -> tuple[dict[str, Column], Grid, Mask]:
     """The tickers that have prices, their grid, and the cells of it that are to be rated."""
     columns = dict(sorted(item for result in results for item in result.columns.items()))
@@ -192,25 +192,25 @@ async def _spread(
     recording: Recording,
     progress: Progress | None,
     workers: Workers | None,
-    whole: Share,
+    whole: Chunk,
     *,
     rate: bool,
-) -> list[ShareResult]:
-    """The results in the tickers' order, however the shares finish."""
+) -> list[ChunkResult]:
+    """The results in the tickers' order, however the chunks finish."""
     tickers, results = list(whole.wanted), []
-    groups = (tickers[first : first + SHARE_SIZE] for first in range(0, len(tickers), SHARE_SIZE))
-    shares = [replace(whole, wanted={t: whole.wanted[t] for t in group}) for group in groups]
-    works = [partial(read_and_rate, share=share, rate=rate) for share in shares]
+    groups = (tickers[first : first + CHUNK_SIZE] for first in range(0, len(tickers), CHUNK_SIZE))
+    chunks = [replace(whole, wanted={t: whole.wanted[t] for t in group}) for group in groups]
+    works = [partial(read_and_rate, chunk=chunk, rate=rate) for chunk in chunks]
 
-    def finished(result: ShareResult) -> None:
+    def finished(result: ChunkResult) -> None:
         results.append(result)
         if progress:
-            done = min(len(results) * SHARE_SIZE, len(tickers))
+            done = min(len(results) * CHUNK_SIZE, len(tickers))
             progress("tickers rated" if rate else "tickers read", done, len(tickers))
 
     if workers is None or (workers.local and len(works) == 1):
         for work in works:
-            # A data folder caches what it has parsed, which a finished share should let go of.
+            # A data folder caches what it has parsed, which a finished chunk should let go of.
             own = Services(services.settings, services.now)
             async with own if services.settings.data_dir else nullcontext(services) as reading:
                 finished(await work(reading, plan, recording))
@@ -240,7 +240,7 @@ def _history(
     grid: Grid,
     cases: Mask,
     columns: Mapping[str, Column],
-    results: Sequence[ShareResult],
+    results: Sequence[ChunkResult],
 ) -> History:
     history = History(name, [plan.cash])
     if name == "desk":
@@ -254,6 +254,8 @@ def _history(
             Order(grid.days[row], grid.tickers[column], RATINGS[scores[row, column]], 0)
             for row, column in np.argwhere(np.isfinite(scores)).tolist()
         ]
+    if name == "momentum":
+        history.warnings += momentum_warnings(grid, cases)
     return history
 
 

@@ -83,10 +83,9 @@ def read_tasks(folder: Path, path: Path | None) -> Tasks:
 def _input(folder: Path, name: str) -> Path:
     """In the folder or, if that has no tasks, where the original harness keeps its own."""
     theirs = Path(original.FOLDER).absolute()
-    has_tasks = [(each / SHOWCASE / "tasks.json").exists() for each in (folder, theirs)]
-    return (
-        theirs if has_tasks == [False, True] and not (folder / name).exists() else folder
-    ) / name
+    tasks = Path(SHOWCASE, "tasks.json")
+    is_ours = (folder / name).exists() or (folder / tasks).exists()
+    return theirs / name if not is_ours and (theirs / tasks).exists() else folder / name
 
 
 def read_setup(folder: Path, condition: Condition, tasks: Tasks, settings: Settings) -> Setup:

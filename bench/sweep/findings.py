@@ -12,7 +12,7 @@ from ...core.formats.documents import write_json
 from ...core.storage.files import write_text
 from ..backtest.files import write_csv
 from ..backtest.results import PeriodMetrics, StrategyResult
-from ..backtest.summary import SummaryTable, bullets, figure
+from ..backtest.summary import SummaryTable, figure, listed_under
 from .comparison import Agreement, Finished, Paired, agreements, paired_differences
 from .manifest import Cell, Manifest
 
@@ -73,9 +73,9 @@ class SweepFindings:
             f"## Sweep {self.manifest.name}: {len(self.finished)} of {len(self.cells)} cells done",
             self.manifest.description,
             *(str(table) for table in tables if table.rows),
-            bullets("What this cannot show", self.caveats),
-            bullets("Warnings", self._warnings()),
-            bullets("Failed", [f"{name}: {why}" for name, why in self.failed.items()]),
+            listed_under("What this cannot show", self.caveats),
+            listed_under("Warnings", self._warnings()),
+            listed_under("Failed", [f"{name}: {why}" for name, why in self.failed.items()]),
         ]
         return "\n\n".join(filter(None, parts))
 

@@ -12,10 +12,10 @@ from ...core.storage.files import write_text
 from ...journal import risk
 from ...journal.export import trades_csv
 from ...journal.fields import Shape
-from ...journal.mt5.importing import import_file
 from ...journal.overrides import OverrideRequest, Overrides, Status, scope_of
 from ...journal.performance import describe, performance
 from ...journal.records import Selection
+from ...journal.statements.importing import import_file
 from ...journal.store import JournalStore
 from ...journal.trades import Trades
 from ..flags import HOME, HomeFlags, Json, Switch

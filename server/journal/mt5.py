@@ -4,7 +4,7 @@ from pydantic import Field
 
 from ...core.services import Services
 from ...journal.fields import Label, Shape
-from ...journal.mt5.terminal import Login, Terminal
+from ...journal.statements.terminal import Login, Terminal
 from ..rest import operation
 from .success import Success
 

@@ -114,6 +114,22 @@ async def test_splits_dividends_and_costs_in_a_universe(tmp_path):
     assert (report.results[0].fills, report.results[0].trading_costs) == (1, 1000)
 
 
+async def test_a_halted_holding_is_not_sold_at_its_last_price_before_the_halt(tmp_path):
+    (tmp_path / "universes").mkdir()
+    (tmp_path / "universes/one.csv").write_text("ticker\nA\n")
+    bars = bars_of(
+        ("2024-01-02", 100, 100), ("2024-01-03", 100, 100), ("2024-01-08", 70, 70),
+        ("2024-01-09", 70, 70),
+    )  # fmt: skip
+    report = await backtest(
+        tmp_path, {"A": history(bars)}, universe="one", start="2024-01-03", end="2024-01-09",
+        strategies=["buy-and-hold", "momentum"],
+    )  # fmt: skip
+    assert report.results[0].final_equity == 70_000
+    said = " ".join(report.warnings)
+    assert "momentum: 3 of its 3 cases lack the close" in said and "It never traded" in said
+
+
 def market_with_a_signal(dice, strength, days=60, tickers=100):
     """Weekly ratings of ten-session returns, which overlap, in a market that moves as one."""
     weekly = dice.normal(0, 0.03, (days + 1, tickers)) + dice.normal(0, 0.03, (days + 1, 1))
@@ -146,7 +162,7 @@ def test_ratings_that_never_differ_have_no_correlation():
 
 @pytest.mark.slow
 def test_a_sample_costs_what_its_dry_run_says_and_workers_replay_it(data, capsys, monkeypatch):
-    monkeypatch.setattr("tickerdesk.bench.backtest.universe.SHARE_SIZE", 4)
+    monkeypatch.setattr("tickerdesk.bench.backtest.universe.CHUNK_SIZE", 4)
     monkeypatch.setattr("tickerdesk.bench.sweep.executors.local_processes", ThreadPoolExecutor)
     flags = ["--universe", "all", "--sample", 4, "--strategy", "desk,momentum"]
     with LoopbackModel(by_the_brief) as model:

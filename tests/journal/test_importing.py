@@ -14,10 +14,10 @@ from tickerdesk.core.errors import BadInput
 from tickerdesk.core.formats.tables.markup import html_rows
 from tickerdesk.core.settings.files import FileSettings
 from tickerdesk.journal.export import trades_csv
-from tickerdesk.journal.mt5.broker_time import BrokerClock
-from tickerdesk.journal.mt5.importing import import_file
-from tickerdesk.journal.mt5.statement import read_statement
 from tickerdesk.journal.records import Selection
+from tickerdesk.journal.statements.broker_time import BrokerClock
+from tickerdesk.journal.statements.importing import import_file
+from tickerdesk.journal.statements.reading import read_statement
 from tickerdesk.journal.trades import Trades
 
 from support.journal import decision, open_journal, outcome

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tickerdesk.journal.mt5.importing import import_file
+from tickerdesk.journal.statements.importing import import_file
 
 from support.desk import at, call, connect
 from support.journal import decision, open_journal, outcome

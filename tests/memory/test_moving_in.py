@@ -1,5 +1,6 @@
 """TradingAgents' log, its database and its client."""
 
+import datetime as dt
 import json
 import sqlite3
 from contextlib import closing
@@ -7,6 +8,8 @@ from contextlib import closing
 import pytest
 
 from tickerdesk.cli.main import run
+from tickerdesk.core.settings import Settings
+from tickerdesk.memory.importing import read_calls
 from tickerdesk.memory.legacy import BACKUP_SUFFIX
 
 from support.desk import Clock, call, refusal
@@ -137,3 +140,10 @@ def test_the_doctor_notices_the_old_folders(tmp_path, monkeypatch, capsys):
     assert (
         found["ok"] and "memory import" in found["detail"] and "journal import" in found["detail"]
     )
+
+
+def test_a_log_that_is_not_unicode_says_so(tmp_path):
+    log, warnings = tmp_path / "trading_memory.md", []
+    log.write_text("[2025-03-03 | SAP | Buy | pending]\n\nDECISION:\nGünstig bewertet.\n", "cp1252")
+    [row] = read_calls(log, Settings(), dt.datetime.now(dt.UTC), warnings)
+    assert row["thesis"] == "Günstig bewertet." and "was read as cp1252" in warnings[0]

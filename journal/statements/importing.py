@@ -22,7 +22,7 @@ from ..store import JournalStore, correct_trade, encode, insertion, update_trade
 from ..summary import summarize
 from .broker_time import BrokerClock
 from .positions import BrokerPosition, TradeStatement
-from .statement import read_statement
+from .reading import read_statement
 
 # Imported trades state no confidence, so reflections on confidence leave them out.
 UNSTATED_CONFIDENCE = 0.5

@@ -14,8 +14,7 @@ from ...core.formats.tables.header import HeaderFinder
 from ...core.formats.tables.markup import is_html
 from ...core.settings.files import FileSettings
 from ...core.storage.foreign import is_database
-from .. import tradememory
-from . import ctrader, deal_table, mt4, trade_table
+from . import ctrader, deal_table, mt4, trade_table, tradememory
 from .broker_time import BrokerClock
 from .cells import digest
 from .languages import in_english

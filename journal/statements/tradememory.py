@@ -12,16 +12,16 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ..core.errors import BadInput, clip
-from ..core.formats.tables import TableRow, Upload, fold, read_table
-from ..core.settings.files import FileSettings
-from ..core.storage.foreign import kind_of_database, tables_of, untouched
-from .fields import YEARS, Count, Fraction, Number, Session, check_json
-from .mt5.broker_time import BrokerClock
-from .mt5.cells import SIDES, place
-from .mt5.positions import BrokerPosition, TradeStatement
-from .records import Grade
-from .states import AgentState
+from ...core.errors import BadInput, clip
+from ...core.formats.tables import TableRow, Upload, fold, read_table
+from ...core.settings.files import FileSettings
+from ...core.storage.foreign import kind_of_database, tables_of, untouched
+from ..fields import YEARS, Count, Fraction, Number, Session, check_json
+from ..records import Grade
+from ..states import AgentState
+from .broker_time import BrokerClock
+from .cells import SIDES, place
+from .positions import BrokerPosition, TradeStatement
 
 _TEXTS = ("strategy", "reasoning", "exit_reasoning", "lessons")
 _NUMBERS = {

@@ -60,4 +60,5 @@ class BrokerClock:
 
     @property
     def warnings(self) -> list[str]:
-        return [ASSUMED_UTC] * self.guessed + [ONLY_DAYS] * self.only_days
+        applies = {ASSUMED_UTC: self.guessed, ONLY_DAYS: self.only_days}
+        return [warning for warning in applies if applies[warning]]

@@ -91,12 +91,14 @@ def _trades(table: Table, clock: BrokerClock) -> list[BrokerPosition]:
     columns |= {name: times(table, name, clock) for name in ("opening time", "closing time")}
     names = [name for name in (*_COLUMNS, "net", "gross") if name not in columns]
     columns |= {name: amounts(table, name) for name in names}
+    # An id must not depend on the broker zone, or correcting that would add every trade again.
+    written = times(table, "closing time", BrokerClock.parse("UTC"))
     trades, alike = [], Counter[str]()
     for index, cells in enumerate(zip(*columns.values(), strict=True)):
         trade = _trade(table, index, dict(zip(columns, cells, strict=True)))
         # The user chooses the columns, so the id comes from those that every export has.
         figures = (float(value or 0) for value in (trade.price, trade.exit_price, trade.pnl))
-        name = digest(str(trade.closed)[:19], trade.symbol, trade.side, *figures)
+        name = digest(str(written[index])[:19], trade.symbol, trade.side, *figures)
         alike[name] += 1
         id = f"CT-{name}" + (f"-{alike[name]}" if alike[name] > 1 else "")
         trades.append(replace(trade, details=trade.details | {"id": id}))

@@ -1,10 +1,8 @@
-"""One worker's share of a universe: a few tickers, read and rated over the whole window."""
+"""One chunk of a universe: a few tickers, read and rated over the whole window."""
 
 import datetime as dt
-import gc
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import anyio.lowlevel
@@ -31,7 +29,7 @@ _WAITING_RUNS = 20
 
 
 @dataclass(frozen=True)
-class Share:
+class Chunk:
     days: Sequence[dt.date]
     sessions: Sequence[dt.date]
     # For each ticker, by decision day: whether it is to be rated.
@@ -53,7 +51,7 @@ class Column:
 
 
 @dataclass
-class ShareResult:
+class ChunkResult:
     columns: dict[str, Column] = field(default_factory=dict)
     warnings: WarningTally = field(default_factory=lambda: WarningTally("ticker"))
     decisions: list[Order] = field(default_factory=list)
@@ -61,11 +59,11 @@ class ShareResult:
 
 
 async def read_and_rate(
-    services: Services, plan: BacktestPlan, recording: Recording, share: Share, *, rate: bool
-) -> ShareResult:
+    services: Services, plan: BacktestPlan, recording: Recording, chunk: Chunk, *, rate: bool
+) -> ChunkResult:
     """With `rate`, the desk also decides each ticker on its priced days."""
-    found = ShareResult()
-    for ticker, wanted in share.wanted.items():
+    found = ChunkResult()
+    for ticker, wanted in chunk.wanted.items():
         try:
             track, warnings = await load_track(services, ticker, plan)
         except (UnknownSymbol, NoData):
@@ -77,41 +75,29 @@ async def read_and_rate(
             continue
         found.warnings.count(ticker, ticker, [w.removeprefix(f"{ticker}: ") for w in warnings])
         found.log.known.update(warnings)
-        if (column := _column(track, wanted, share, plan)).priced.any():
+        if (column := _column(track, wanted, chunk, plan)).priced.any():
             found.columns[ticker] = column
         await anyio.lowlevel.checkpoint()
     if rate:
-        with _collecting_seldom():
-            await _rate(services, plan, recording, share.days, found)
+        await _rate(services, plan, recording, chunk.days, found)
     return found
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """At Python's usual pace, waiting runs are scanned again and again: a seventh of the CPU."""
-    usual = gc.get_threshold()
-    gc.set_threshold(30_000, 1, 1)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-def _column(track: Track, wanted: Mask, share: Share, plan: BacktestPlan) -> Column:
-    priced = wanted & np.array([day in track.bars for day in share.days])
+def _column(track: Track, wanted: Mask, chunk: Chunk, plan: BacktestPlan) -> Column:
+    priced = wanted & np.array([day in track.bars for day in chunk.days])
     index_of = {day: index for index, day in enumerate(track.bars)}
     traded = np.array([bar.open for bar in track.bars.values()], float) * float(track.scale)
     # The added last column stands for every session that has no bar.
     by_bar = np.column_stack([[*growth(track), traded], np.full(3, np.nan)])
     invested = {}
     for name in OWN_SIGNALS.intersection(plan.strategies):
-        inside = days_invested(name, plan, track, share.days[0])
-        invested[name] = np.array([day in inside for day in share.days])
+        inside = days_invested(name, plan, track, chunk.days[0])
+        invested[name] = np.array([day in inside for day in chunk.days])
     return Column(
         track.currency,
         priced,
-        outlook_of(track, share.days, priced.tolist(), plan.span, share.sessions[-1]),
-        by_bar[:, [index_of.get(day, -1) for day in share.sessions]],
+        outlook_of(track, chunk.days, priced.tolist(), plan.span, chunk.sessions[-1]),
+        by_bar[:, [index_of.get(day, -1) for day in chunk.sessions]],
         invested,
     )
 
@@ -121,7 +107,7 @@ async def _rate(
     plan: BacktestPlan,
     recording: Recording,
     days: Sequence[dt.date],
-    found: ShareResult,
+    found: ChunkResult,
 ) -> None:
     """Each case stands alone, with no holding and no memory, so any split gives the same result."""
     due: dict[dt.datetime, list[str]] = defaultdict(list)
@@ -131,7 +117,8 @@ async def _rate(
             due[calendar.close_of(days[index])].append(ticker)
     async with throwaway_desk(services, staffing_for(services, plan, recording)) as desk:
         waiting = []
-        for left, close in zip(reversed(range(len(due))), sorted(due), strict=True):
+        closes = sorted(due)
+        for close in closes:
             await desk.move_to(close)
             for ticker in due[close]:
                 try:
@@ -142,9 +129,11 @@ async def _rate(
                     where = f"{ticker} on {close.date()}"
                     found.log.warnings.count(ticker, where, [f"It was not rated. {error}"])
                     continue
-                found.log.undecided += run is None
-                waiting += [run] if run else []
-            if len(waiting) >= _WAITING_RUNS or not left:
+                if run is None:
+                    found.log.undecided += 1
+                else:
+                    waiting.append(run)
+            if len(waiting) >= _WAITING_RUNS or close == closes[-1]:
                 found.decisions += map(found.log.take, await desk.answer(waiting))
                 waiting = []
     found.log.close(desk)

@@ -1,0 +1,1 @@
+"""Trades from other programs: MetaTrader, live or in reports, cTrader, TradeMemory and tables."""
