@@ -97,13 +97,13 @@ which the desk then watches; none may be true already.
         side = "above" if plan.action == "SELL" else "below"
         # An Underweight sells what a rebalance does, whatever the risk team's appetite.
         size = median(sizes) if sizes and rating != "Underweight" else plan.size_pct
-        caveat = (
-            " The target comes from volatility, and is no valuation." * run.options.long_horizon
-        )
+        summary = f"{rating}, by fixed rules and with no model. {lineup(run)}"
+        if run.options.long_horizon:
+            summary += " The target comes from volatility, and is no valuation."
         return ManagerVerdict(
             rating=rating,
             confidence=bounded_confidence(run, plan.action, plan.confidence),
-            executive_summary=f"{rating}, by fixed rules and with no model. {lineup(run)}{caveat}",
+            executive_summary=summary,
             thesis=as_paragraph(view.thesis if agreed else plan.reasoning),
             invalidation=[
                 *([f"A close {side} the stop at {format_price(stop)}."] if stop else []),

@@ -50,7 +50,7 @@ def cautions_in(facts: Mapping[str, Fact], day: dt.date) -> Iterator[str]:
             yield f"old accounts, to {end}"
     if ids.ODD_QUARTER_EPS in facts or ids.ODD_QUARTER_NET_INCOME in facts:
         usual = facts.get(ids.PE_NORMALISED)
-        yield f"odd quarter{f' (P/E {usual.value:.1f}x without it)' if usual else ''}"
+        yield f"odd quarter{f' (P/E {usual.value:.1f}x at its usual margin)' if usual else ''}"
     if any(ODD_BEFORE in facts[each].text for each in _PROFIT_GROWTH if each in facts):
         yield f"profit growth is {ODD_BEFORE}"
 

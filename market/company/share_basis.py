@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from ..prices import Prices
 from ..records import PER_SHARE, Item, Origin, Statement
+from ..sources.adjustments import on_news
 from .cents import BARS_CONFIRMING, BARS_JUDGED, divisor_of, is_proved_by_cents
 
 # Adjustments for dividends reach back from the download, so a file's last months have next to none.
@@ -146,13 +147,16 @@ class ShareBasis:
         return next(jumps, None)
 
     def _jumps_since(self, day: dt.date) -> bool:
-        """In a file of prices as they traded, a split is a jump."""
+        """In a file of prices as they traded, a split is a jump with no rush of trading."""
         prices = self._prices
         # Prices before a large one are cut off.
         if prices.bars[0].date > max(prices.source_span[0], day):
             return True
-        closes = [bar.close for bar in prices.between(day - dt.timedelta(days=1), dt.date.max)]
-        return any(map(_is_split, closes, closes[1:]))
+        bars = prices.bars
+        since = range(max(1, bisect_left(bars, day, key=lambda bar: bar.date)), len(bars))
+        return any(
+            _is_split(bars[at - 1].close, bars[at].close) and not on_news(bars, at) for at in since
+        )
 
     @cached_property
     def _float_to_value(self) -> float | None:

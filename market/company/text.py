@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.catalogue import Declaration, Unit
+from ...core.catalogue import Declaration, FactId, Unit
 from ...core.facts import Fact, format_amount, format_price, format_value
 from ...core.formats.markdown import table
 from ..catalogue import valuation as ids
 from ..catalogue.business import COLUMNS
 from ..catalogue.fundamentals import MARKET_CAP, PE_NORMALISED
 from . import cash_flows
+from .company import Company
 from .financials import Financials
 from .segments import slug
 from .valuation import DISCOUNTS, TERMINAL_GROWTHS, Valuation
@@ -106,16 +107,16 @@ def _peers(found: Valuation, suffix: str, padded: bool) -> Iterator[str]:
         if group.median(shown[0]):
             example += f" and peer.median{suffix}.{shown[0]}"
         yield f"Peers: {group}. Their ids are as {example}."
-        rows = (
-            [peer.instrument.ticker]
-            + [
-                _shown(each.declaration, measure.value if measure else None)
-                for each in (MARKET_CAP, *shown)
-                for measure in [peer.multiples.get(each)]
-            ]
-            for peer in group.peers
-        )
+        rows = (_peer_row(peer, (MARKET_CAP, *shown)) for peer in group.peers)
         yield table(["peer", MARKET_CAP, *shown], rows, padded=padded)
+
+
+def _peer_row(peer: Company, columns: Sequence[FactId]) -> list[str]:
+    cells = {
+        fact_id: format_value(fact_id.declaration, measure.value, peer.currency or "")
+        for fact_id, measure in peer.multiples.items()
+    }
+    return [peer.instrument.ticker, *(cells.get(each, "-") for each in columns)]
 
 
 def _priced_in(found: Valuation, padded: bool) -> Iterator[str]:

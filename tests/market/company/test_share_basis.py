@@ -159,8 +159,13 @@ async def test_the_public_float_tests_rounded_closes(tmp_path, real_data, resear
     assert "Ratios assume" not in warnings
 
 
-async def test_a_few_closes_on_half_cents_are_no_split(tmp_path, research, universe):
-    copy_facts(research, tmp_path, "CEG")
-    shutil.copy(universe / "close_and_adj" / "CEG.csv", tmp_path)
-    facts, _ = await facts_of(tmp_path, "CEG", "2025-11-03")
-    assert facts["market_cap"] == pytest.approx(377.71 * 314e6)
+@pytest.mark.parametrize(
+    ("ticker", "value"),
+    # A few of CEG's closes are on half cents. SNPS fell by 36% in September, on its results.
+    [("CEG", 377.71 * 314e6), ("SNPS", 445.72 * 161.682e6)],
+)
+async def test_what_only_looks_like_a_split(tmp_path, research, universe, ticker, value):
+    copy_facts(research, tmp_path, ticker)
+    shutil.copy(universe / "close_and_adj" / f"{ticker}.csv", tmp_path)
+    facts, _ = await facts_of(tmp_path, ticker, "2025-11-03")
+    assert facts["market_cap"] == pytest.approx(value)
