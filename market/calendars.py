@@ -44,10 +44,10 @@ class Calendar:
         return instant.astimezone(self.zone).date()
 
     def is_session(self, day: dt.date) -> bool:
-        return day in self._session_set
+        return day in self.session_set
 
     @cached_property
-    def _session_set(self) -> frozenset[dt.date]:
+    def session_set(self) -> frozenset[dt.date]:
         return frozenset(self.sessions)
 
     def index_of(self, day: dt.date) -> int:

@@ -3,8 +3,9 @@
 import datetime as dt
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
 
@@ -163,10 +164,11 @@ def _calendar(name: str) -> str:
 
 
 def listing_for(
-    ticker: str, stated: InstrumentRow, dates: Sequence[dt.date]
+    ticker: str, stated: InstrumentRow, dates: Iterable[dt.date]
 ) -> tuple[Listing, list[str]]:
     """The listing, and a warning if any of it had to be inferred or is unknown."""
-    shown, doubt = _shown(ticker, stated, [day for day in dates if day >= FIRST_DAY][:ROWS_JUDGED])
+    judged = islice((day for day in dates if day >= FIRST_DAY), ROWS_JUDGED)
+    shown, doubt = _shown(ticker, stated, list(judged))
     listing = replace(
         shown,
         calendar=stated.calendar or shown.calendar,

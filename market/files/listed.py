@@ -43,7 +43,7 @@ def read_listed_prices(
         )
     # Drop bars outside the calendar, such as FX hours on a Sunday: each would count as a day.
     calendar = load_calendar(listing.calendar)
-    bars = [bar for bar in file.bars if calendar.is_session(bar.date)]
+    bars = [bar for bar in file.bars if bar.date in calendar.session_set]
     final = _final_through(bars[-1].date, calendar, saved_at(path)) if bars else None
     history = PriceHistory(
         path.name, bars, file.splits, file.dividends, warnings, file.session_warnings, final
@@ -64,7 +64,7 @@ def _listing(ticker: str, file: PriceFile, stated: InstrumentRow) -> tuple[Listi
     sign = file.currency_sign or ""
     named = None if sign in SHARED_SIGNS else CURRENCY_SIGNS.get(sign)
     known = replace(stated, currency=stated.currency or currency_code(named or ""))
-    listing, warnings = listing_for(ticker, known, [bar.date for bar in file.bars])
+    listing, warnings = listing_for(ticker, known, (bar.date for bar in file.bars))
     usual = listing_of(ticker).currency
     # London also lists funds in pounds and dollars, and a wrong guess there is a hundredfold.
     fits = usual in SHARED_SIGNS.get(sign, {known.currency}) if sign else usual not in MINOR_UNITS

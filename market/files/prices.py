@@ -226,7 +226,13 @@ def _with_volumes(table: Table, rows: list[int], bars: list[Bar], notes: list[st
 def _within_range(
     table: Table, bars: list[Bar], notes: list[str], dated: list[SessionWarning]
 ) -> list[Bar]:
-    odd = {index: bar for index, bar in enumerate(bars) if _is_out_of_range(bar)}
+    # The first test saves a call for nearly every bar.
+    odd = {
+        index: bars[index]
+        for index, (_, open_, high, low, close, _) in enumerate(bars)
+        if not (open_ and high and low and low <= open_ <= high and low <= close <= high)
+        and _is_out_of_range(bars[index])
+    }
     if not odd:
         return bars
     days, cause = [bar.date for bar in odd.values()], "the open, high and low do not fit it."
@@ -244,8 +250,6 @@ def _within_range(
 
 def _is_out_of_range(bar: Bar) -> bool:
     _, open_, high, low, close, _ = bar
-    if open_ and high and low and low <= open_ <= high and low <= close <= high:
-        return False
     ends = (open_ or close, close)
     high, low = high or max(ends), low or min(ends)
     slack = 1 + _RANGE_TOLERANCE
