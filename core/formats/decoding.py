@@ -11,9 +11,9 @@ _UNICODE = ("utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "utf_32_le", 
 _CODE_PAGES = (
     "cp1252", "cp1250", "cp1251", "cp1254", "gb18030", "cp932", "cp949", "cp950", "mac_roman",
 )  # fmt: skip
-# A few accents fit many code pages, and most such files are cp1252. So it ranks first unless the
-# library finds its reading messier than the best one by more than this.
-_WESTERN_MARGIN = 0.1
+# The library misreads a third of short Western files, as a few accents fit many code pages. So
+# cp1252 ranks first, unless there is a run of high bytes that are not its punctuation.
+_OTHER_SCRIPT = re.compile(rb"(?!.?[\x85\x91-\x97\xa0]{3})[\x80-\xff]{4}")
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,16 @@ def decodings(
     )
     texts = [match for match in matches if _is_text(match, allow_nul)]
     certain = [match for match in texts if match.bom or match.encoding == "utf_8"]
-    western = [
-        match
-        for match in texts
-        if "cp1252" in match.could_be_from_charset
-        and match.chaos <= texts[0].chaos + _WESTERN_MARGIN
-    ]
+    western = [match for match in texts if "cp1252" in match.could_be_from_charset]
+    if not (certain or _OTHER_SCRIPT.search(data)):
+        texts.sort(key=lambda match: match not in western)
     return [
         Decoding(
             str(match).rstrip("\0"),
-            "cp1252" if match in western else codecs.lookup(match.encoding).name,
+            "cp1252" if match in western and not certain else codecs.lookup(match.encoding).name,
             guessed=not (file_encoding or match.encoding in _UNICODE),
         )
-        for match in certain or sorted(texts, key=lambda match: match not in western)
+        for match in certain or texts
     ]
 
 

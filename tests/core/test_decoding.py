@@ -24,6 +24,8 @@ def test_unicode_outranks_the_setting_and_needs_no_warning(text, encoding):
     [
         (RUSSIAN, "cp1251"),
         ("Hermès et la Société Générale\n", "cp1252"),
+        ("Sales at Nestlé\xa0\xa0\xa0\xa0rose to £20m.\n", "cp1252"),
+        ("X,トヨタ自動車\n", "cp932"),
         ("主要风险是批价继续回落，建议减持。\n", "gb18030"),
     ],
 )
@@ -50,11 +52,9 @@ def test_a_stray_nul_does_not_make_a_text_pass_for_utf_16():
     assert [found.text for found in decodings(text.encode(), allow_nul=True)] == [text]
 
 
-@pytest.mark.parametrize(
-    ("cell", "encoding"), [("£5", "cp1252"), ("5¥", "cp1252"), ("5 zł", "cp1250")]
-)
-def test_amounts_reveal_a_code_page(cell, encoding):
-    source = Upload("t.csv", ("price\n" + f"{cell}\n" * 50).encode(encoding))
+@pytest.mark.parametrize("cell", ["£5", "5¥"])
+def test_a_western_currency_sign_is_read(cell):
+    source = Upload("t.csv", ("price\n" + f"{cell}\n" * 50).encode("cp1252"))
     table = read_table(source, {"price": []}, required=["price"], settings=FileSettings())
     assert table.numbers("price") == [5] * 50
 

@@ -66,10 +66,6 @@ def currency_signs(cells: Sequence[str]) -> dict[str, int]:
     return signs
 
 
-def is_number(text: str) -> bool:
-    return _match(text) is not None
-
-
 def usual_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark that four in five of the cells that need one need."""
     needed = Counter(mark for text in cells for mark in marks_proven([text]))

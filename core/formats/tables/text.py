@@ -10,27 +10,19 @@ from itertools import islice
 from ...errors import BadInput
 from ..decoding import Decoding, decodings
 from .cells import TableRow, filled_rows
-from .numbers import is_number
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 _SAMPLE = 65_536
 
 
 def texts_of(name: str, data: bytes, file_encoding: str | None) -> list[Decoding]:
-    """The texts that a table may be. Those in which more amounts have a known sign come first."""
     found = decodings(data, file_encoding)
     if not found:
         raise BadInput(
             f"{name} is not a table in a known encoding. Save it as UTF-8 CSV, or name its "
             "encoding in the setting file_encoding."
         )
-    return sorted(found, key=_non_ascii_amounts, reverse=True)
-
-
-def _non_ascii_amounts(decoding: Decoding) -> int:
-    """How many cells are like "£5", which is "Ł5" or "Ј5" in a wrong code page."""
-    cells = re.split(r'[,;\t|"\r\n]', decoding.text[:_SAMPLE])
-    return sum(is_number(cell) for cell in cells if not cell.isascii())
+    return found
 
 
 def first_rows(text: str, separator: str, count: int) -> list[TableRow]:
