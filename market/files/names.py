@@ -5,16 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from ...core.errors import BadInput
 
 # What a file holds. Any role but prices ends its name, as in AAPL.news.csv and AAPL.documents.
 Role = Literal["prices", "news", "fundamentals", "splits", "companyfacts", "documents"]
 _ENDINGS: dict[Role, str] = {
-    "news": r"NEWS(?:\.CSV)? *\.\w+",
-    "fundamentals": r"FUNDAMENTALS(?:\.CSV)? *\.\w+",
-    "splits": r"SPLITS(?:\.CSV)? *\.\w+",
+    **{role: rf"{role.upper()}(?:\.CSV)? *\.\w+" for role in get_args(Role) if role != "prices"},
     "companyfacts": r"COMPANYFACTS\.JSON",
     "documents": "DOCUMENTS",
 }
