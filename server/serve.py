@@ -3,19 +3,21 @@
 import asyncio
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from ..core.services import Services
 from ..core.settings import Settings
 from .app import build_server
 from .stdio import serve_stdio
+from .upkeep import keep_up
 
 _OWN_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}
 
 
 async def serve(settings: Settings, on_listening: Callable[[str], None] = lambda _: None) -> None:
     """`on_listening` is given the dashboard's address."""
-    async with Services(settings) as services:
+    async with Services(settings) as services, _kept_up(services):
         server = build_server(services)
         if settings.transport == "stdio":
             await serve_stdio(server)
@@ -37,6 +39,15 @@ async def serve(settings: Settings, on_listening: Callable[[str], None] = lambda
             print(f"The dashboard is at {dashboard}", file=sys.stderr)
             on_listening(dashboard)
             await uvicorn.Server(config).serve([listener])
+
+
+@asynccontextmanager
+async def _kept_up(services: Services) -> AsyncIterator[None]:
+    upkeep = asyncio.create_task(keep_up(services))
+    try:
+        yield
+    finally:
+        upkeep.cancel()
 
 
 def _is_no_cancellation(record: logging.LogRecord) -> bool:

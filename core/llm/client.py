@@ -45,6 +45,10 @@ class ModelClient(Service):
         room = limits.room()
         return None if room is None else room - overhead(question, limits)
 
+    async def prepare(self, endpoint: Endpoint) -> None:
+        """Load all that the first question would, and send nothing."""
+        await (await self._connect(endpoint)).prepare()
+
     async def check_local(self, endpoint: Endpoint) -> None:
         """Raise now if Ollama is not running, rather than once for every ticker."""
         if endpoint.provider == "ollama":

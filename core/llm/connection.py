@@ -97,6 +97,11 @@ class Connection:
                 text = "\n".join(calls) or response.text or ""
                 return Completion(text, self._usage(response), response.finish_reason)
 
+    async def prepare(self) -> None:
+        # Building Bedrock's client may ask the network for the machine's role.
+        if self.endpoint.provider != "bedrock":
+            await self._built()
+
     async def ping(self) -> None:
         try:
             await self._http.get(f"{self.endpoint.url}/models", timeout=PROBE_SECONDS)

@@ -10,14 +10,18 @@ NOISY_SERVER = """
 import os, sys
 from tickerdesk.agents.engine import desk
 from tickerdesk.cli.main import main
+from tickerdesk.server import serve
 
-opened = desk.new_run
-async def noisy(*arguments):
+opened, served = desk.new_run, serve.serve_stdio
+async def counted(server):
     heavy = {"pandas", "numpy", "anthropic", "openai", "matplotlib"} & set(sys.modules)
-    print("imported early:", sorted(heavy), flush=True)
+    print("imported early:", sorted(heavy), file=sys.stderr)
+    await served(server)
+async def noisy(*arguments):
+    print("from Python", flush=True)
     os.write(1, b"from C\\n")
     return await opened(*arguments)
-desk.new_run = noisy
+desk.new_run, serve.serve_stdio = noisy, counted
 main()
 """
 
