@@ -62,7 +62,7 @@ class Calls:
         numbers = numbered(names)
         order = np.argsort(numbers, kind="stable")
         groups = np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
-        return {names[group[0]]: self.where(group) for group in groups if len(group)}
+        return {str(names[group[0]]): self.where(group) for group in groups if len(group)}
 
 
 def numbered(texts: Texts) -> Places:

@@ -35,8 +35,9 @@ class Periods:
         distinct, inverse = np.unique(np.asarray(spans) @ [1, 1j], return_inverse=True)
         number_of: list[int] = []
         overlaps_previous: list[bool] = []
-        closes = reach = distinct[0].real
-        for start, end in zip(distinct.real.tolist(), distinct.imag.tolist(), strict=True):
+        ordered = [(span.real, span.imag) for span in distinct.tolist()]
+        closes = reach = ordered[0][0]
+        for start, end in ordered:
             if start >= closes:
                 overlaps_previous.append(start < reach)
                 closes = max(end, reach)

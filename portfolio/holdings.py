@@ -10,10 +10,10 @@ from ..core.errors import BadInput, clip
 from ..core.services import Services
 from ..core.tickers import parse_ticker
 from .ledger import Ledger, Position
-from .money import CENT, ZERO, Number, exact, format_money
+from .money import CENT, ZERO, Number, exact, format_money, format_shares, times_apart
 from .overview import Overview, overview_of
 from .pricing import Moment, Quotes, abridged, fetch_quotes, tickers_to_price
-from .quotes import major_unit
+from .quotes import Quote, major_unit
 from .store import Change, Depot, DepotStore
 
 MAX_HOLDINGS = 100
@@ -21,6 +21,9 @@ MAX_AMOUNT = Decimal(10) ** 12
 USUAL_CURRENCY = "USD"
 # A cost this many times the price of a listing in pence was probably given in pence.
 _SUSPECT_COST = 20
+# A cost this many times from the value may mix up one share and all of them, if taking it the
+# other way would bring it within the second factor of the price.
+_FAR_COST, _NEAR_PRICE = 8, 3
 
 
 @dataclass(frozen=True)
@@ -167,12 +170,24 @@ def _apply_statement(ledger: Ledger, holding: Holding, quotes: Quotes, day: dt.d
     ledger.state_holding(quotes.clocks[ticker].date, ticker, shares, quote.price, cost, rate, local)
     if shares and cost is None and before and before.cost is not None:
         return [f"The cost of {ticker} is now unknown. Give it with the new number of shares."]
-    if shares and cost and quote.scale != 1 and cost > shares * quote.price * _SUSPECT_COST:
-        notes.append(
-            f"The cost of {ticker} is over {_SUSPECT_COST} times its value. If it was given in "
-            f"{quote.instrument.currency}, set it again in {ledger.currency}."
-        )
-    return notes
+    return notes + (_doubts_about_cost(quote, shares, cost) if shares and cost else [])
+
+
+def _doubts_about_cost(quote: Quote, shares: Decimal, cost: Decimal) -> list[str]:
+    times = float(cost / (shares * quote.price))
+    if quote.scale != 1 and times > _SUSPECT_COST:
+        return [
+            f"The cost of {quote.ticker} is over {_SUSPECT_COST} times its value. If it was given "
+            f"in {quote.instrument.currency}, set it again in the depot's currency."
+        ]
+    apart = times_apart(times)
+    if apart > _FAR_COST and times_apart(apart, float(shares)) < _NEAR_PRICE:
+        return [
+            f"All {format_shares(shares)} shares of {quote.ticker} cost {cost:,.2f}, {times:.3g} "
+            "times their value. Check that no cost of one share was taken for a total, or the "
+            "reverse."
+        ]
+    return []
 
 
 def _costs_agree(held: Position, cost: Decimal | None, local: Decimal | None) -> bool:

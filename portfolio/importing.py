@@ -17,7 +17,7 @@ from ..market.market import Market
 from .brokers.contents import BrokerFile, Movement, Security
 from .brokers.costs import Converter
 from .brokers.netting import DUST, net
-from .brokers.price_check import doubts_about_listing
+from .brokers.price_check import doubts_about_listing, doubts_about_shares
 from .brokers.reading import read_broker_file
 from .brokers.renames import under_latest_names
 from .brokers.tickers import Match, find_ticker
@@ -235,7 +235,10 @@ def _holdings(
             notes.append(
                 f"What {ticker} cost in {converter.currency} is unknown: {converter.gaps[ticker]}."
             )
-        notes += doubts_about_listing(rows.movements[-1], quote, converter)
+        # A wrong listing would also explain any doubt about the shares.
+        notes += doubts_about_listing(rows.movements[-1], quote, converter) or [
+            note for row in rows.movements for note in doubts_about_shares(row, quote, converter)
+        ]
     if unpriced:
         raise BadInput(
             f"{file.name}, {' '.join(abridged(unpriced))} If it has another ticker, give that in "

@@ -46,9 +46,11 @@ POSITIONS: Columns = {
     "last price": ("current price", "close price", "mark price", "share price", "price"),
     "date acquired": ("acquired", "purchase date", "open date", "buy date", "kaufdatum"),
     "side": ("direction", "long/short", "l/s", "position type"),
-    "date sold": (
-        "sold", "sold date", "sell date", "sale date", "closed date", "date closed", "exit date",
-        "verkaufsdatum", "shares sold", "quantity sold", "proceeds",
+    "status": (),
+    "sold": (
+        "date sold", "sold date", "sell date", "sale date", "closed date", "date closed",
+        "exit date", "verkaufsdatum", "shares sold", "quantity sold", "proceeds", "sell price",
+        "sale price", "exit price",
     ),
 }  # fmt: skip
 HISTORY: Columns = {

@@ -48,6 +48,8 @@ class Movement:
     # Per share, in the security's currency: of the trade, and the market's when the file was made.
     price: Decimal | None = None
     last_price: Decimal | None = None
+    # Of a position, as stated. None if its column names another currency than the security's.
+    value: Decimal | None = None
 
     @property
     def day(self) -> dt.date | None:

@@ -29,7 +29,7 @@ class Converter:
             return Listed(None, lambda _: Outlay(None, None), lambda _: None)
         return Listed(
             quote.prices,
-            lambda movement: self._outlay(movement, quote),
+            lambda movement: self.outlay(movement, quote),
             lambda movement: self.quoted(movement.price, movement, quote),
         )
 
@@ -60,7 +60,7 @@ class Converter:
             total += converted
         return total
 
-    def _outlay(self, movement: Movement, quote: Quote) -> Outlay:
+    def outlay(self, movement: Movement, quote: Quote) -> Outlay:
         home = quote.currency or self.currency
         costs = {code: amount for code, amount in movement.costs.items() if code}
         if None in movement.costs and (unit := self._unnamed_unit(movement, quote)):

@@ -29,7 +29,9 @@ _TOTAL = re.compile(r"(?i)((\S+ )?(sub ?)?|account|grand)totals?:?|summe|gesamt"
 # E*TRADE lists a holding's lots under it, each with its date in place of the symbol.
 _LOT = re.compile(r"\d{1,2}/\d{1,2}/\d{2,4}")
 _DATED = re.compile(r"(?i)date\b|\b(?:time|as of|when|day|month|datum|fecha)$")
-_NUMERIC = ("shares", "value", "cost per share", "total cost", "last price")
+_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d.*)?|\d\d?[./]\d\d?[./]\d\d(?:\d\d)?(?: .*)?|Q[1-4] ?\d{4}")
+_COSTS = ("cost per share", "total cost")
+_NUMERIC = ("shares", "value", *_COSTS, "last price")
 
 
 def read_positions(table: Table, layout: Layout, file: BrokerFile) -> None:
@@ -93,13 +95,20 @@ def _with_readable_extras(table: Table) -> Table:
 
 def _check_dated_rows(table: Table, rows: list[Row], file: BrokerFile) -> None:
     """One holding under several dates may be lots, but also month ends, dividends or trades."""
+    # Lots differ in the day that they were bought or, in a list with no values, in their cost.
+    marks = ["date acquired"]
+    if not any(map(table.has, ("value", "last price"))) and any(map(table.has, _COSTS)):
+        marks += ["shares", *_COSTS]
     for place, heading in enumerate(table.header):
-        if place in table.positions.values() or not _DATED.search(heading.replace("_", " ")):
+        dates = table.naming(place, "date").texts("date")
+        is_dated = _DATED.search(heading.replace("_", " ")) or any(map(_DATE.fullmatch, dates))
+        if place in table.positions.values() or not is_dated:
             continue
-        first: dict[tuple[str, str], tuple[int, str]] = {}
-        for row, date in zip(rows, table.naming(place, "date").texts("date"), strict=True):
+        first: dict[tuple[str, ...], tuple[int, str]] = {}
+        for row, date in zip(rows, dates, strict=True):
             symbol = row.text["ticker"] or row.text["isin"]
-            line, earlier = first.setdefault((symbol, row.text["date acquired"]), (row.line, date))
+            lot = (symbol, *(row.text[mark] for mark in marks))
+            line, earlier = first.setdefault(lot, (row.line, date))
             if symbol and date != earlier:
                 raise file.error(
                     row.line,
@@ -107,6 +116,8 @@ def _check_dated_rows(table: Table, rows: list[Row], file: BrokerFile) -> None:
                     "these are lots, head it Date Acquired. Give trades a column Action, and keep "
                     "one date of a series of holdings.",
                 )
+        if not table.has("date acquired") and len(first) > len({lot[0] for lot in first}):
+            file.warnings.append(f"Rows of one symbol and another {clip(heading)!r} count as lots.")
 
 
 def _read_holding(
@@ -129,10 +140,12 @@ def _read_holding(
             named = written_in(table, "value", row)
             file.add_cash(named or currency or in_symbol, amount * (1 if named else scale))
         return
-    if re.search("[1-9]", row.text["date sold"]):
+    is_closed = fold(row.text["status"]) in ("closed", "sold")
+    if is_closed or re.search("[1-9]", row.text["sold"]):
+        heading = table.heading("status" if is_closed else "sold")
         raise file.error(
             row.line,
-            f"{clip(symbol)!r} has a {clip(table.heading('date sold'))!r}, so it may be sold. "
+            f"{clip(symbol)!r} may be sold, by its {clip(heading)!r}. "
             f"Keep only what is still held, or skip the row as line:{row.line}.",
         )
     if count is None or count < 0 or fold(row.text["side"]) in ("short", "s"):
@@ -151,8 +164,10 @@ def _read_holding(
             costs[cost_currency] = cost if is_total and not named else cost * unit
     security = security_of(row, currency, file)
     bought = bought and bought.replace(tzinfo=None)
+    last = last and last * scale
+    value = value if written_in(table, "value", row) in ("", currency) else None
     file.movements.append(
-        Movement(row.line, security, "held", count, bought, costs, last_price=last and last * scale)
+        Movement(row.line, security, "held", count, bought, costs, last_price=last, value=value)
     )
 
 

@@ -1,6 +1,6 @@
-"""Whether the listing that values a holding has the price that the file gives for it."""
+"""Whether the listing that values a holding has the prices that the file gives for it."""
 
-from ..money import times_apart
+from ..money import format_shares, times_apart
 from ..quotes import Quote
 from .contents import Movement
 from .costs import Converter
@@ -39,6 +39,30 @@ def doubts_about_listing(row: Movement, quote: Quote, converter: Converter) -> l
         )
     check = "Check that it is the same security, and has not split since the export."
     return [*notes, f"Line {row.line} prices {gap} {check}"]
+
+
+def doubts_about_shares(row: Movement, quote: Quote, converter: Converter) -> list[str]:
+    """Whether a position's shares fit its stated value, and its cost the day it was bought."""
+    if row.effect != "held" or not row.shares:
+        return []
+    shares = f"{format_shares(row.shares)} {quote.ticker}"
+    # Elsewhere a value may be in the account's currency, or in pence.
+    if row.value and quote.currency == converter.currency and quote.scale == 1:
+        worth = row.shares * quote.local_price
+        if times_apart(abs(float(row.value / worth))) >= _FAR:
+            return [
+                f"Line {row.line} values {shares} at {row.value:,.2f}, and the market at "
+                f"{worth:,.2f}. Check the number of shares."
+            ]
+    paid, bar = converter.outlay(row, quote).local, row.day and quote.prices.on(row.day)
+    if paid and bar:
+        times = float(paid / row.shares / quote.scale) / bar.close
+        if times_apart(abs(times)) >= _FAR:
+            return [
+                f"On line {row.line}, {shares} cost {times:.3g} times their close of {row.day}. "
+                "If it has split since, give today's number of shares."
+            ]
+    return []
 
 
 def _times_across_currencies(row: Movement, quote: Quote, converter: Converter) -> float | None:

@@ -183,6 +183,11 @@ async def test_pence_and_a_company_called_cash(read):
             "Date,Symbol,Qty,Acquired\n2024-01-31,AAA,3,2024-01-05\n2024-02-29,AAA,3,2024-01-05\n",
             "line 3",
         ),
+        ("Timestamp,Symbol,Qty\n2024-01-31 10:00,AAA,3\n2024-02-29 10:00,AAA,3\n", "also on"),
+        ("Quarter,Symbol,Qty\nQ1 2024,AAA,3\nQ2 2024,AAA,3\n", "also on line 2"),
+        ("Symbol,Qty,Status\nAAA,6,Open\nBA,4,Closed\n", "line 3: 'BA' may be sold"),
+        ("Symbol,Qty,Buy Price,Sell Price\nAAA,6,90,\nBA,4,90,95\n", "line 3: 'BA' may be sold"),
+        ("Date,Symbol,Qty,Avg Cost\n2024-01-31,AAA,3,90\n2024-02-29,AAA,3,90\n", "also on line 2"),
         ("Pay Date,Symbol,Shares,Amount\n2024-01-31,AAA,8,2\n2024-04-30,AAA,8,2\n", "line 3"),
         (
             "Symbol,Qty,Buy/Sell,LevelOfDetail\nAAA,9,BUY,ORDER\nAAA,9,BUY,EXECUTION\n"
@@ -256,6 +261,11 @@ async def test_a_price_a_hundredfold_from_the_listings_is_refused(read, row, fit
         ("Symbol,Qty,Acquired,Settled Date\nAAA,3,1/16/2024,1/18/2024\nAAA,1,2/27/2024,2/29/2024\n",
          (4, None), ""),
         ("Symbol,Qty,Buy Price,Buy Date,Sell Date\nAAA,3,90,2024-01-31,\n", (3, 270), ""),
+        ("Symbol,Qty,Cost Basis\nAAA,50,80\n", (50, 80), "0.016 times their value"),
+        ("Symbol,Qty,Avg Cost\nAAA,50,4000\n", (50, 200_000), "40 times their value"),
+        ("Symbol,Qty,Value\nAAA,1.000,100000.50\n", (1, None), "Check the number of shares"),
+        ("Symbol,Qty,Buy Price,Buy Date\nTEN,2,900,2024-03-01\n", (2, 1800), "split since"),
+        ("Date,Symbol,Qty,Buy Price\n2024-01-31,AAA,3,90\n2024-02-29,AAA,1,99\n", (4, 369), "lots"),
         ("Symbol,Qty,Analyst rating\nAAA,3,Sell\n", (3, None), ""),
         ("Symbol,Qty,Side,Status\nAAA,3,Buy,Filled\nAAA,1,Buy,Cancelled\n", (3, None), ""),
         ("Symbol,Qty,Last Price\nAAA,3,1000\n", (3, None), "10 times the market's price"),
