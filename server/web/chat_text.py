@@ -17,7 +17,7 @@ from ...market.company.text import valuation_text, with_warnings
 from ...market.company.valuation import Valuation
 from ...memory import track_record_text
 from ...memory.track_record import TrackRecord
-from ...portfolio.morning import MorningBrief
+from ...portfolio.morning_report import MorningBrief
 from ...portfolio.overview import Overview, read_depot
 from ...portfolio.risk import PortfolioRisk, read_risk
 from ...portfolio.risk_text import risk_text

@@ -7,7 +7,8 @@ from ...agents.reports.run_list import RunList, run_list
 from ...core.pages.panel import Panel
 from ...core.services import Services
 from ...core.tickers import parse_ticker
-from ...portfolio.morning import MorningBrief, morning_brief
+from ...portfolio.morning import morning_brief
+from ...portfolio.morning_report import MorningBrief
 from ...portfolio.overview import read_depot
 from ...portfolio.risk import read_risk
 from ...portfolio.store import DepotStore
