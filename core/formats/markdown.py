@@ -23,7 +23,7 @@ _NESTED_HEADING = re.compile(rf"(?m)^(?!#)({_NESTING})(?=#{{1,6}}(?:[ \t]|$))")
 _HEADING = re.compile(r"(?m)^#{1,6}(?:[ \t].*)?$")
 _BLOCK = re.compile(rf"(?m)^({_NESTING})(?=#{{1,6}}(?:[ \t]|$)|```|~~~)")
 # Where a reply's data holds whole documents, whose headings are meant.
-_DOCUMENT_KEYS = {"report", "markdown", "card", "context", "content", "result"}
+_DOCUMENT_KEYS = {"report", "markdown", "card", "context", "content", "result", "instructions"}
 
 
 def inert(markdown: str) -> str:

@@ -42,7 +42,11 @@ async def test_a_client_reads_a_pdf_and_saves_a_checked_draft(tmp_path):
     markdown = article(summary="Carry earned 4.8% a year. Carry lost 33% once.")
     async with connect(tmp_path, knowledge_base_builtin=False) as client:
         assert (await call(client, "wiki_ingest"))["files"][0]["status"] == "new"
-        assert "4.8%" in (await call(client, "wiki_ingest", file="carry.pdf"))["content"]
+        page = await client.call_tool("wiki_ingest", {"file": "carry.pdf"})
+        assert "4.8%" in page.structured_content["content"]
+        assert "\n## Summary\n## Signal" in page.content[0].text, (
+            "the template, as it is to be sent"
+        )
         assert "from 1 to 1" in await refusal(client, "wiki_ingest", file="carry.pdf", page=2)
         saved = await call(client, "wiki_save", markdown=markdown, file="carry.pdf")
         assert saved["flagged"] == ["33%"]
