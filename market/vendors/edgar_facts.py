@@ -16,7 +16,7 @@ from ..kinds.documents import ANNUAL_FORMS
 from ..listings import dashed
 from ..records import PER_SHARE, Item, Origin, PublicFloat, Records, Statement, finite
 from ..sources.base import known_after
-from .edgar_tags import TAGS, Reading, read_items, states_total_revenue
+from .edgar_tags import TAGS, Reading, read_items, states_securities, states_total_revenue
 
 Span = Literal["quarter", "year"]
 _FOREIGN_FORMS = ("20-F", "40-F", "6-K")
@@ -138,7 +138,7 @@ class _Books:
         self._ends: list[dt.date] = []
         self._basis: Counter[Item] = Counter()
         self._split_factor = 1.0
-        self._usual_total = False
+        self._usual_total = self._had_securities = False
         self._share_count: float | None = None
         self._statements: dict[tuple[dt.date, Span], Statement] = {}
 
@@ -159,11 +159,13 @@ class _Books:
     def _read(self, filing: _Filing) -> dict[_Period, dict[Item, float]]:
         counts, annual = filing.tagged[None], filing.has_form(ANNUAL_FORMS)
         amounts = filing.tagged[self._currency]
+        self._had_securities |= any(map(states_securities, amounts.values()))
         readings = {
             period: read_items(
                 amounts[period] | counts[period],
                 balance=not period.quarters,
                 usual_total=self._usual_total,
+                had_securities=self._had_securities,
             )
             for period in sorted({*amounts, *counts})
             # Some quarterly reports also give the last twelve months, which are no fiscal year.

@@ -110,7 +110,11 @@ _BALANCES: dict[Item, tuple[str, ...]] = {
     ),
     "current_assets": ("AssetsCurrent", "CurrentAssets"),
     "current_liabilities": ("LiabilitiesCurrent", "CurrentLiabilities"),
-    "cash": ("CashAndCashEquivalentsAtCarryingValue", "CashAndCashEquivalents"),
+    "cash": (
+        "CashAndCashEquivalentsAtCarryingValue",
+        "CashAndCashEquivalents",
+        "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents",
+    ),
     "long_term_debt": (
         "LongTermDebtNoncurrent",
         "LongTermDebtAndCapitalLeaseObligations",
@@ -159,14 +163,21 @@ _LONG_INVESTMENTS = (
     "AvailableForSaleSecuritiesDebtSecuritiesNoncurrent",
     "AvailableForSaleSecuritiesNoncurrent",
 )
-_SECURITIES = "AvailableForSaleSecuritiesDebtSecurities"
+_SHORT_INVESTMENT_PARTS = ("DebtSecuritiesCurrent", "EquitySecuritiesFvNi")
+# The last is from the notes, which do not say how many of them count as cash already.
+_SECURITIES = (
+    *_SHORT_INVESTMENTS,
+    *_LONG_INVESTMENTS,
+    _SHORT_INVESTMENT_PARTS[0],
+    "AvailableForSaleSecuritiesDebtSecurities",
+)
 _INTANGIBLES = ("IntangibleAssetsNetExcludingGoodwill", "FiniteLivedIntangibleAssetsNet")
 _DEPRECIATION = ("Depreciation", "DepreciationExpense")
 _AMORTISATION = ("AmortizationOfIntangibleAssets", "AmortisationExpense")
 _OTHERS = (
     REVENUE_TAGS, _RENTS, _SALES_PARTS, _BALANCE_TOTALS, _MATURING_DEBT, _SHORT_DEBT,
-    _ALL_LONG_DEBT, _ALL_DEBT, _IFRS_DEBT, _SHORT_INVESTMENTS, _LONG_INVESTMENTS, _INTANGIBLES,
-    _DEPRECIATION, _AMORTISATION, ("DebtCurrent", "Goodwill", _SECURITIES),
+    _ALL_LONG_DEBT, _ALL_DEBT, _IFRS_DEBT, _SECURITIES, _SHORT_INVESTMENT_PARTS, _INTANGIBLES,
+    _DEPRECIATION, _AMORTISATION, ("DebtCurrent", "Goodwill"),
 )  # fmt: skip
 TAGS = frozenset(tag for tags in (*_FLOWS.values(), *_BALANCES.values(), *_OTHERS) for tag in tags)
 _RANKS: dict[str, tuple[Item, int]] = {
@@ -187,10 +198,17 @@ def states_total_revenue(tagged: Tagged) -> bool:
     return bool(_total_revenue(tagged))
 
 
-def read_items(tagged: Tagged, *, balance: bool, usual_total: bool) -> dict[Item, Reading]:
+def states_securities(tagged: Tagged) -> bool:
+    return any(map(tagged.get, _SECURITIES))
+
+
+def read_items(
+    tagged: Tagged, *, balance: bool, usual_total: bool, had_securities: bool
+) -> dict[Item, Reading]:
     """The items in what one filing says about one period, or about one day for a balance.
 
-    `usual_total` says that the company's filing before had a tag for total revenue too.
+    `usual_total` says that the company's filing before had a tag for total revenue too. One that
+    `had_securities` in any filing so far may give them under its own tag, so none is not zero.
     """
     found: dict[Item, Reading] = {}
     for tag, value in tagged.items():
@@ -201,7 +219,10 @@ def read_items(tagged: Tagged, *, balance: bool, usual_total: bool) -> dict[Item
     equity, minorities = found.get("equity"), found.get("minority_interest")
     if equity and minorities and _BALANCES["equity"][equity.rank] in _EQUITY_WITH_MINORITIES:
         found["equity"] = Reading(equity.rank, equity.value - minorities.value)
-    for item, value in _balance_sums(tagged, found) if balance else _flow_sums(tagged, usual_total):
+    sums = (
+        _balance_sums(tagged, found, had_securities) if balance else _flow_sums(tagged, usual_total)
+    )
+    for item, value in sums:
         if value is not None:
             found.setdefault(item, Reading(0, value))
     return found
@@ -237,18 +258,20 @@ def _total_revenue(tagged: Tagged) -> float | None:
 
 
 def _balance_sums(
-    tagged: Tagged, found: Mapping[Item, Reading]
+    tagged: Tagged, found: Mapping[Item, Reading], had_securities: bool
 ) -> Iterator[tuple[Item, float | None]]:
     # A missing part counts as zero only in a whole balance sheet.
     if _first(tagged, _BALANCE_TOTALS) is None:
         return
     long = found.get("long_term_debt")
     yield "total_debt", _debt(tagged, long.value if long else None)
-    listed = _sum(_first(tagged, _SHORT_INVESTMENTS), _first(tagged, _LONG_INVESTMENTS))
-    # With securities only in the notes, it is not known how many of them count as cash already.
+    short = _first(tagged, _SHORT_INVESTMENTS)
+    if short is None and _SHORT_INVESTMENT_PARTS[0] in tagged:
+        short = _sum(*map(tagged.get, _SHORT_INVESTMENT_PARTS))
+    listed = _sum(short, _first(tagged, _LONG_INVESTMENTS))
     # IFRS has no tag for marketable securities at all.
-    has_none = listed is None and _SECURITIES not in tagged and "EquityAndLiabilities" not in tagged
-    yield "investments", 0 if has_none else listed
+    has_none = not had_securities and "EquityAndLiabilities" not in tagged
+    yield "investments", 0 if listed is None and has_none else listed
     yield "goodwill_and_intangibles", _sum(tagged.get("Goodwill"), _first(tagged, _INTANGIBLES))
 
 

@@ -50,6 +50,23 @@ async def test_a_figure_that_is_no_number_spoils_the_reply(ask, snowflake, web, 
     assert not found.items and "in a form that cannot be read" in found.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("ticker", "end", "item", "billions"),
+    [
+        # A later report repeats this balance sheet with the securities under a tag of its own.
+        ("NVDA", "2025-01-26", "investments", 34.6),
+        ("NVDA", "2026-01-25", "investments", 52.0),
+        ("PG", "2025-06-30", "cash", 9.6),
+    ],
+)
+def test_cash_and_securities_are_as_the_balance_sheet_has_them(
+    research, ticker, end, item, billions
+):
+    [path] = research.glob(f"sec/companyfacts/*{ticker}*.json")
+    *_, latest = (s for s in read_company_facts(path.read_bytes()) if str(s.period_end) == end)
+    assert round(latest.values[item] / 1e9, 1) == billions
+
+
 def test_later_filings_change_no_earlier_statement(recorded):
     reply = json.loads((recorded / "sec_companyfacts_SNOW.json").read_text())
 
