@@ -9,6 +9,7 @@ import anyio
 import anyio.to_thread
 
 T = TypeVar("T")
+# Nine years of prices take about 1 MB. A screen of more tickers than this keeps its own facts.
 MAX_ENTRIES = 256
 
 
