@@ -8,7 +8,7 @@ from functools import cache
 
 from ..catalogue import Declaration, Unit
 from .extract import Figure
-from .lexicon import Mention, content_words
+from .lexicon import Mention, content_words, words_in
 from .matching import could_be
 from .parts import is_of_parts
 from .quantities import Known
@@ -27,6 +27,11 @@ _TURNS_AWAY = re.compile(
 )
 _COMPARED_WITH = re.compile(r"\b(?:above|below|under|than|(?:premium|discount) to) ")
 _PEERS_TRADE = re.compile(r"\b(?:peers|sector|rivals) (?:trades?|sits?|are|is) (?:at|on) ")
+_VERB_AFTER = re.compile(r" (?:is|are|was|were|has|have|covers?|exceeds?|dwarfs?) ")
+_ACHIEVED = re.compile(
+    r"\b(?:grew|grown|compounded|delivered|achieved|earned|currently earns)(?: (?:at|by|about))* $"
+)
+_OF_ANY_MULTIPLE = {"to", "price", "times", "value", "multi", "ratio", "marke"}
 # Nobody takes one price for another that is this many times as large.
 _PRICES_APART = 4
 # The most characters between a name and a figure that nothing else names.
@@ -40,8 +45,12 @@ def misattached(sentence: Sentence, figure: Figure, known: Known) -> list[Known]
         return None
     if evidence.parts.has(declared) and (meant := _other_part(sentence, figure, known)):
         return meant
-    if known.kind is Unit.MULTIPLE and (meant := _other_yardstick(sentence, figure, known)):
+    if (meant := _other_yardstick(sentence, figure, known)) is not None:
         return meant
+    if meant := _other_multiple(sentence, figure, known):
+        return meant
+    if declared.metric.startswith("implied") and _ACHIEVED.search(figure.before):
+        return []
     if name := _other_metric(sentence, figure, known):
         fitting = [each for each in name.declarations if could_be(figure, each.unit)]
         periods = sentence.periods_of(name) or periods_near(sentence, figure, fitting[0])[0]
@@ -73,6 +82,11 @@ def _other_part(sentence: Sentence, figure: Figure, known: Known) -> list[Known]
     ]
     if (earlier := [part for part in parts if part.end <= figure.start]) and not owners:
         is_named_before = any(part.declares(declared) for part in earlier)
+        # Past a comma, only the sentence's subject is still spoken of.
+        if "," in sentence.lowered[earlier[-1].end : figure.start] and earlier[-1].start > len(
+            "the "
+        ):
+            return []
         if not (is_named_before and not earlier[-1].declares(declared)) and not _TURNS_AWAY.search(
             sentence.lowered, earlier[-1].end, figure.start
         ):
@@ -86,17 +100,40 @@ def _other_part(sentence: Sentence, figure: Figure, known: Known) -> list[Known]
     return [] if known in facts else facts
 
 
-def _other_yardstick(sentence: Sentence, figure: Figure, known: Known) -> list[Known]:
+def _other_yardstick(sentence: Sentence, figure: Figure, known: Known) -> list[Known] | None:
     """The medians meant, if the peers' is given as its own past's, or its multiple as theirs."""
+    if known.kind is not Unit.MULTIPLE:
+        return None
     start, end = sentence.clause(figure.start)
     said = {each.lastgroup for each in YARDSTICK.finditer(sentence.lowered, start, end)}
     if len(said) != 1 or known.yardstick in said or len(sentence.figures_in(start, end)) > 1:
-        return []
+        return None
     if not known.yardstick and not _PEERS_TRADE.search(sentence.lowered, start, figure.start):
-        return []
+        return None
     pairs = sentence.evidence.yardsticks
     multiples = [multiple for multiple, median in pairs if known in (multiple, median)]
     return [median for each, median in pairs if each in multiples and median.yardstick in said]
+
+
+def _other_multiple(sentence: Sentence, figure: Figure, known: Known) -> list[Known]:
+    """The facts meant, if the median or the rank of one multiple is given as another's."""
+    multiples = [multiple for multiple, _ in sentence.evidence.yardsticks]
+    own = next((each for each in multiples if known.fact.id.startswith(f"{each.fact.id}_")), None)
+    if own is None or own.declared is None or len(sentence.figures) > 2:
+        return []
+    telling = {*own.fact.id.split("_"), *all_words(own.declared)} - _OF_ANY_MULTIPLE
+    if telling & {*words_in(sentence.text), *content_words(sentence.text)}:
+        return []
+    named = {
+        each.id for name in sentence.names if len(name.metrics) <= 2 for each in name.declarations
+    }
+    if named & {own.fact.id, known.fact.id}:
+        return []
+    suffix = known.fact.id.removeprefix(own.fact.id)
+    meant = (
+        each.fact.id + suffix for each in multiples if named & {each.fact.id, each.fact.id + suffix}
+    )
+    return [k for fact_id in dict.fromkeys(meant) if (k := sentence.evidence.numbers.get(fact_id))]
 
 
 def _other_metric(sentence: Sentence, figure: Figure, known: Known) -> Mention | None:
@@ -115,14 +152,18 @@ def _other_metric(sentence: Sentence, figure: Figure, known: Known) -> Mention |
     free = [name for name in names if listed or sentence.figure_of(name) in (None, figure)]
     # In "14 headlines were negative", it is the negative ones that are counted.
     free = [n for n in free if not any(figure.end < n.start < label.start for label in labels)]
+    # In "stock pay of $90B is offset by buybacks", the later name is that of something else.
+    is_given = any(n.end < figure.start and sentence.is_given_as(figure, n) for n in labels)
+    if is_given and _VERB_AFTER.match(sentence.lowered, figure.end):
+        span, free = (span[0], figure.end), [name for name in free if name.start < figure.end]
     if any(name.means(declared) and not name.is_move for name in free):
         return None
     if not labels and not listed and len(free) == 1 and not is_named(sentence, figure, declared):
         # With no name attached, the clause's only name stands for one.
         is_part = re.match(r" +(?:out )?of ", sentence.lowered[figure.end :])
         is_near = 0 <= figure.start - free[0].end <= _REACH and not is_part
-        # "A close below 168" gives a level to watch, and not the close.
-        is_near = is_near and not (figure.bound and known.kind is Unit.PRICE)
+        # "A close below 168" gives what the close is compared with.
+        is_near = is_near and not _COMPARED_WITH.search(sentence.lowered, free[0].end, figure.start)
         if not (free[0].is_move or free[0].is_part) and (
             is_near or (is_part and figure.unit is None)
         ):

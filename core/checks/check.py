@@ -11,7 +11,8 @@ from .evidence import Evidence
 from .figures import figure_finding
 from .idioms import idiom_findings
 from .quotations import not_found, quotation_findings, quoted_sentence
-from .repeated import period_findings, year_findings
+from .repeated import period_findings
+from .retold import retelling_findings
 from .sentence import sentences_in
 from .stated import Stated
 from .subjects import Subjects
@@ -112,7 +113,7 @@ def _sentence_findings(stated: Stated) -> Iterator[Finding]:
         yield from comparisons.findings(subjects)
         yield from direction_findings(stated, subjects)
         yield from period_findings(stated)
-        yield from year_findings(stated)
+        yield from retelling_findings(stated)
         yield from idiom_findings(stated, subjects)
     for figure in stated.sentence.figures:
         if figure.start not in comparisons.settled:

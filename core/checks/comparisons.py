@@ -30,6 +30,7 @@ _LESS = (
 )
 _COMPARISON = re.compile(
     rf"\b(?:(?P<up>above|over|(?:{_MORE}) than|exceed(?:s|ed|ing)?|top(?:s|ped|ping)|outpac\w+"
+    r"|outr[ua]n\w*"
     r"|outstrip\w+|outnumber\w*|outweigh\w*|outgr[eo]w\w*|dwarfs?|surpass\w*|ahead of|premium to"
     r"|up from|north of|on top of|beats?|reclaimed|regained|in excess of)"
     rf"|below|under|beneath|(?:{_LESS}) than|trail(?:s|ed)|lag(?:s|ged|ging)?|behind"

@@ -12,7 +12,7 @@ from .vocabulary import IN_WORDS, SPELLED
 
 # In sessions.
 _LENGTHS = {"d": 1, "s": 1, "p": 1, "w": 5, "f": 10, "m": 21, "q": 63, "y": 252, "a": 252}
-DAY, YEAR, _QUARTER = _LENGTHS["d"], _LENGTHS["y"], _LENGTHS["q"]
+DAY, YEAR, QUARTER = _LENGTHS["d"], _LENGTHS["y"], _LENGTHS["q"]
 # A month is 20 or 21 sessions, and a quarter 60 or 63.
 _SAME_LENGTH = 1.1
 # So many days are likely those of the calendar.
@@ -73,7 +73,7 @@ class Duration:
 @lru_cache(maxsize=4096)
 def _fits(lengths: tuple[int, ...], is_earlier: bool, year_on_year: bool, period: Period) -> bool:
     if year_on_year or is_year_on_year(period):
-        return is_year_on_year(period) and (year_on_year or bool({YEAR, _QUARTER} & set(lengths)))
+        return is_year_on_year(period) and (year_on_year or bool({YEAR, QUARTER} & set(lengths)))
     # "Last year" may mean a year ago.
     if is_earlier != period.is_earlier and (is_earlier or lengths != (YEAR,)):
         return False
@@ -133,6 +133,6 @@ def _duration(match: re.Match[str]) -> Duration:
         unit = _LENGTHS[(match["unit"] or match["letter"])[0]]
         numbers = [SPELLED.get(count) or int(count) for count in re.findall(_COUNT, counts)]
         return Duration(*span, tuple(number * unit for number in numbers))
-    named = {"half": YEAR // 2, "quarter": _QUARTER, "trailing": YEAR, "decade": 10 * YEAR}
+    named = {"half": YEAR // 2, "quarter": QUARTER, "trailing": YEAR, "decade": 10 * YEAR}
     length = next((named[name] for name in named if match[name]), DAY if match["day"] else None)
     return Duration(*span, (length or _LENGTHS[match["word"][0]],))

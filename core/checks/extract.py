@@ -60,7 +60,7 @@ _FIGURE = re.compile(
     (?P<currency>(?-i:{alternatives(CURRENCY_SIGNS)})\s?)?
     (?P<inner_sign>(?<=[$€£¥₹])[-−])?
     (?<![A-Za-z\d_])(?P<digits>{_DIGITS})
-    (?P<band>(?<=\d0)s\b)?
+    (?:(?P<band>(?<=\d0)s\b)|(?P<rank>(?:st|nd|rd|th)(?=[ -]percentile)))?
     (?:[\s-]?(?P<scale>{alternatives(SCALES)})(?![A-Za-z]))?
     (?:[\s-]?(?:
         (?P<points>percentage[\s-]points?|points?(?!\sto(?:wards?)?\s[a-z])|pts?|ppts?|pp)
@@ -80,6 +80,11 @@ _ANOTHER_PHRASE = re.compile(
     r"\w.* (?:is|are|was|were|at|of|with|and|but|not|an?)\b| and \w+ | the $"
 )
 _SPACES = re.compile("  +")
+# "Fell to 4%", "down from 6%" and "lagged at 5%" say nothing of the level's sign.
+_GIVES_A_LEVEL = re.compile(
+    r"\b(?:to|from|(?:lag\w*|trail\w+|\w+perform\w*|lower|higher),? (?:at|with))"
+    r"(?: (?:just|only|about|around|roughly|an?))? ?~?$"
+)
 _WINDOW = 70
 # No phrase that makes a figure approximate or a bound is longer.
 _QUALIFIER = 30
@@ -137,7 +142,7 @@ def _is_a_pair(first: Figure, second: Figure, visible: str) -> bool:
 
 
 def _is_dressed(match: re.Match[str]) -> bool:
-    return bool(_unit(match) or match["scale"] or match["sign"] or match["band"])
+    return bool(_unit(match) or match["scale"] or match["sign"] or match["band"] or match["rank"])
 
 
 def _figure(
@@ -184,7 +189,10 @@ def _is_range(visible: str, match: re.Match[str], partner: re.Match[str]) -> boo
         return True
     # Not "RSI is 42 and 12% below".
     opens = visible[: match.start()].lower().endswith("between ")
-    return _unit(match) is None and (joint == " to " or opens)
+    is_alike = _unit(match) is None or (
+        _unit(match) == _unit(partner) and _readings(match["digits"]) < _readings(partner["digits"])
+    )
+    return is_alike and (joint == " to " or opens)
 
 
 def _unit(match: re.Match[str]) -> str | None:
@@ -235,8 +243,7 @@ def _direction(before: str, after: str) -> int:
     rising = max((found.end() for found in RISING_BEFORE.finditer(before)), default=-1)
     if falling == rising:
         return 0
-    # "fell to 4%" and "down from 6%" give a level, and say nothing of its sign.
-    if re.search(r"\b(?:to|from)(?: (?:just|only|about|around|roughly|an?))? ?~?$", before):
+    if _GIVES_A_LEVEL.search(before):
         return 0
     # In "on lower volume the return is 3%", the word belongs to something else.
     if _ANOTHER_PHRASE.search(before, max(falling, rising)):

@@ -14,9 +14,9 @@ from .repeated import (
     is_in_brief,
     is_in_cited,
     is_plainly_in,
-    other_period_in_texts,
     with_another_scale,
 )
+from .retold import told_otherwise
 from .stated import Stated
 from .suppositions import is_asserted
 from .timing import has_its_period
@@ -44,9 +44,9 @@ def figure_finding(figure: Figure, stated: Stated, worked_out: WorkedOut) -> Fin
             return finding("unchecked", f"{written} {doubt}")
         return finding("verified")
     if is_in_cited(sentence, figure, texts):
-        if period := other_period_in_texts(stated, figure):
-            note = f'the cited text has {written} with "{period}"'
-            return finding("disputed", f"T{note[1:]}. Correct the figure or its period.", note)
+        if told := told_otherwise(stated, figure):
+            note = f"{written} is given {told} in the cited text"
+            return finding("disputed", f"{note}. Correct the figure, or the words.", note)
         return finding("verified")
     if slip := with_another_scale(stated, figure):
         return finding("withheld", f"{written} has the wrong scale: the text says {slip}.")
@@ -87,10 +87,19 @@ def _doubt(figure: Figure, known: Known, stated: Stated) -> str:
     rivals = [each.declared for each in stated.unstated_like(figure) if each.declared]
     if has_its_period(sentence, figure, declared):
         rivals = [each for each in rivals if each.metric != declared.metric]
+        if figure.direction and stated.evidence.lexicon.is_a_move(declared):
+            return ""
     if is_named(sentence, figure, declared):
         return ""
+    is_hinted = content_words(sentence.text) & all_words(declared) or any(
+        word in declared.id.split("_") for name in sentence.labels(figure) for word in name.words
+    )
+    others = [
+        name for name in sentence.names_in(*sentence.clause(figure.start)) if not name.is_move
+    ]
+    is_of_another = rivals or any(sentence.figure_of(name) in (None, figure) for name in others)
     if any(is_named(sentence, figure, each) for each in rivals) or (
-        rivals and not content_words(sentence.text) & all_words(declared)
+        is_of_another and not is_hinted
     ):
         return f"is {known.fact.id}, which the words do not plainly name. Name it."
     return ""

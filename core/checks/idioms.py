@@ -1,4 +1,4 @@
-"""Set phrases that state a fact with no figure: "a new high", "more than half", "downgraded"."""
+"""Set phrases that state a fact with no figure: "a new high", "more than half", "double-digit"."""
 
 import math
 import re
@@ -37,32 +37,10 @@ _UNREAD = re.compile(
     r"|(?:single|double|triple)[- ]digits?|largest|biggest|smallest|fastest|slowest"
     r"|every (?:region|segment))\b"
 )
-_FORECASTS = r"(?: [\w'’&$-]+){0,4}? (?:target|guidance|outlook|forecast|dividend)"
-_EXPECTED = r"(?: [\w'’&$-]+){0,4}? (?:estimate|expectation|forecast|consensus)"
-# What a text may report, and its opposite.
-_OPPOSITES = [
-    (re.compile(first), re.compile(second))
-    for first, second in (
-        (r"\bupgrad\w+", r"\bdowngrad\w+"),
-        (
-            rf"\b(?:beat|top|exceed|surpass)\w*(?={_EXPECTED})",
-            rf"\b(?:miss\w*|f[ae]lls? short)(?={_EXPECTED})",
-        ),
-        (
-            rf"\b(?:rais|lift|hik|boost|increas)\w+(?={_FORECASTS})",
-            rf"\b(?:lower|cut|slash|trim|reduc)\w*(?={_FORECASTS})",
-        ),
-    )
-]
 
 
 def idiom_findings(stated: Stated, subjects: Subjects) -> Iterator[Finding]:
-    found = [
-        *_new_extremes(stated, subjects),
-        *_halves(stated),
-        *_bands(stated),
-        *_opposites(stated),
-    ]
+    found = [*_new_extremes(stated, subjects), *_halves(stated), *_bands(stated)]
     if found and not (stated.sentence.looks_ahead or NEGATED.search(stated.sentence.lowered)):
         yield from found
     if stated.cited_numbers:
@@ -140,18 +118,3 @@ def _share(named: list[Known], cited: list[Known], is_a_part: bool) -> float | N
     names = [known.declared.metric if known.declared else "" for known in (part, whole)]
     is_of_it = names[0].endswith(f" {names[1]}") and whole.value > 0
     return 100 * part.value / whole.value if is_of_it else None
-
-
-def _opposites(stated: Stated) -> Iterator[Finding]:
-    """A verb fails if the cited texts have only its opposite."""
-    texts = [fact for fact in stated.cited if fact.quoted]
-    for pair in _OPPOSITES if texts else ():
-        for said, opposite in (pair, pair[::-1]):
-            match = said.search(stated.sentence.lowered)
-            if not match or not match[0].endswith(("ed", "cut", "beat", "fell short")):
-                continue
-            source = " ".join(fact.text for fact in texts).lower()
-            # The text may word it otherwise, as in "its target was raised".
-            has_the_verb = re.search(said.pattern.partition("(?=")[0], source)
-            if not has_the_verb and (other := opposite.search(source)):
-                yield stated.tested(*match.span(), False, f'the cited text says "{other[0]}"')

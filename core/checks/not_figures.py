@@ -38,7 +38,7 @@ _FROM_A_DIGIT = (
     rf"(?:(?<=% )|(?<=% \()|(?<=% over )|(?<=% in )){_MONTHS}(?! shares)",
     r"\b12[/,-]26[/,-]9\b",
     r"\b[1-4]Q\d*\b|\b[12]H\d*\b",
-    r"\b\d+(?:st|nd|rd|th)\b(?! percentile)",
+    r"\b\d+(?:st|nd|rd|th)\b(?![ -]percentile)",
     r"\b(?:10|8|20|6)-[KQF]\b|\b13[FDG]\b|\b[2-6]G\b|\b[23]D\b|\b\d+ ?nm\b|\b24/7\b",
     # A ticker: 600519.SS.
     r"(?-i:\b\d{4,6}\.[A-Z]{1,3}\b)",

@@ -17,7 +17,10 @@ _NO_STATEMENT = re.compile(
 _SAID_OF_A_PRICE = re.compile(
     r"\b(?:(?:is|are|keeps?|been) (?:still )?\w+ing(?: along| on)?|(?:stock|price|it) \w+s) $"
 )
-_NO_OBJECT = re.compile(r" (?:at|is|are|lies?|sits?|comes?|which|that|it|them|this)\b")
+_NO_OBJECT = re.compile(
+    r" (?:at|is|are|lies?|sits?|comes?|which|that"
+    r"|it(?! (?:\w+ed|did|has|ma[dk]es?|\w+s)\b)|them|this)\b"
+)
 # What each sign that words mean a fact is worth. Any word that they share is worth 1.
 _FIGURE, _NAME, _PERIOD = 8, 3, 2
 

@@ -16,11 +16,13 @@ from .lexicon import Mention, singular
 
 _PLACEHOLDER = "{name}"
 _WORD = re.compile(r"[A-Z]\.[A-Z]\.|[A-Za-z]+")
+_OUTSIDE = re.compile(r"\b(?:non-|ex-|outside (?:of )?(?:the )?)$", re.IGNORECASE)
 _JOINT = re.compile(r"[ /-]|,? (?:and|&) |, ")
 # In the singular. They are no part's name by themselves.
 _GENERIC = frozenset({
     "a", "all", "and", "business", "corporate", "countrie", "disclosed", "global", "greater",
-    "group", "including", "median", "net", "new", "not", "of", "operation", "other", "product", "q",
+    "group", "including", "median", "net", "new", "non", "not",
+    "of", "operation", "other", "product", "q",
     "rest", "revenue", "sale", "segment", "separately", "state", "the", "total",
 })  # fmt: skip
 _SAME_AS = {
@@ -56,13 +58,15 @@ class Parts:
         # The words that name a part in lower case too: its first, but for a ticker or a code.
         self._plain: set[str] = set()
         self._subject = subject
-        for name in self._declared:
-            for words in _spellings(name):
-                for word in words:
-                    self._with_word[word].add(name)
-                first = next(filter(self._is_telling, words), "")
-                if len(first) > 2 and name.islower():
-                    self._plain.add(first)
+        spellings = [(name, words) for name in self._declared for words in _spellings(name)]
+        for name, words in spellings:
+            for word in words:
+                self._with_word[word].add(name)
+        for name, words in spellings:
+            telling = [word for word in words if self._is_telling(word) and len(word) > 2]
+            # Where several open alike, as "Google Cloud" does, the next word tells them apart.
+            is_shared = bool(telling) and len(self._with_word[telling[0]]) > 1
+            self._plain.update(telling[: 1 + is_shared] if name.islower() else ())
 
     def has(self, declared: Declaration) -> bool:
         return declared.id in self._ids
@@ -85,21 +89,35 @@ class Parts:
     def _runs(self, text: str, names: Sequence[Mention]) -> list[tuple[int, int, set[str]]]:
         """Words in a row that belong to the same parts, of which one word at least is telling."""
         runs: list[tuple[int, int, set[str], bool]] = []
+        earlier = None
         for match in _WORD.finditer(text):
             word = singular(match[0].replace(".", "").lower())
             word, (start, end) = _SAME_AS.get(word, word), match.span()
+            # An id may run two words together: optumrx.
+            if (
+                earlier
+                and (joined := singular(earlier[0].lower() + match[0].lower())) in self._with_word
+            ):
+                word, start = joined, earlier.start()
+            earlier = match
             if word not in self._with_word or word in ("a", "and", "of", "the"):
                 continue
             if any(name.start <= start < name.end for name in names):
                 continue
-            parts = self._with_word[word]
+            # "Non-US" and "outside the US" are not the US.
+            is_outside = bool(_OUTSIDE.search(text, max(0, start - 15), start))
+            parts = {
+                each
+                for each in self._with_word[word]
+                if each.startswith("non_") == is_outside or word == "international"
+            }
             is_proper = match[0].isupper() or (start > 0 and match[0][0].isupper())
             tells = self._is_telling(word) and (is_proper or word in self._plain)
             if runs and runs[-1][2] & parts and _JOINT.fullmatch(text, runs[-1][1], start):
-                start, _, earlier, told = runs.pop()
-                parts, tells = parts & earlier, tells or told
+                start, _, named, told = runs.pop()
+                parts, tells = parts & named, tells or told
             runs.append((start, end, parts, tells))
-        return [(start, end, parts) for start, end, parts, tells in runs if tells]
+        return [(start, end, parts) for start, end, parts, tells in runs if parts and tells]
 
     def _is_telling(self, word: str) -> bool:
         return word not in _GENERIC and word not in self._subject and not word.isdigit()
@@ -114,6 +132,8 @@ def _spellings(name: str) -> Iterator[list[str]]:
         yield [singular("".join(words))]
     if len(words) > 2:
         yield ["".join(word[0] for word in words if word != "and")]
+    if words[:1] == ["non"]:
+        yield ["international"]
     if len(words) == 1 and name.islower() and (country := _countries().get(words[0])):
         yield [singular(word) for word in re.findall(r"[a-z]+", country)]
 

@@ -75,6 +75,10 @@ class Known:
         return next((key for key in YARDSTICKS if key in words and "median" in words), None)
 
     @property
+    def is_a_rank(self) -> bool:
+        return self.declared is not None and self.declared.metric.endswith("percentile")
+
+    @property
     def is_a_share(self) -> bool:
         return self.declared is not None and self.declared.metric.startswith("share of")
 
@@ -94,8 +98,7 @@ class Known:
         # A drawdown is kept as a positive number, and written with either sign.
         is_a_fall = self.declared is not None and _is_a_fall(self.declared.metric)
         values = dict.fromkeys((self.value, self.rounded))
-        is_a_rank = self.declared is not None and self.declared.metric.endswith("percentile")
-        units = (fact.unit, PERCENT) if is_a_rank else (fact.unit,)
+        units = (fact.unit, PERCENT) if self.is_a_rank else (fact.unit,)
         return tuple(Quantity(v, unit, fact.signed, is_a_fall) for v in values for unit in units)
 
     def __str__(self) -> str:
@@ -178,6 +181,8 @@ def _from_one(known: Known) -> Iterator[Quantity]:
     if known.kind in (Unit.MONEY, Unit.PER_SHARE):
         yield Quantity(value * _QUARTERS, unit)
         yield Quantity(value / _QUARTERS, unit)
+    elif known.is_a_rank:
+        yield Quantity(100 - value, PERCENT, share=True)
     elif unit == MULTIPLE and value > 0:
         # A P/E of 14.8x is an earnings yield of 6.8%, and "0.65x its average" is "35% below it".
         yield Quantity(100 / value, PERCENT, share=True)

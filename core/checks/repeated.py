@@ -13,17 +13,10 @@ from .quantities import InText, Quantity, in_texts, quantities_in
 from .sentence import Sentence
 from .stated import Stated
 from .verdict import Finding
-from .vocabulary import MODAL, SPELLED
+from .vocabulary import SPELLED
 
 # The characters around a figure that say what it is of.
 _BEFORE, _AFTER = 140, 60
-_PERIOD_AFTER = re.compile(
-    r" (?:(?:in|for) (?:fiscal )?(?P<year>20\d\d)\b"
-    r"|(?P<yearly>from a year (?:ago|earlier)|year[- ](?:on|over)[- ]year|on the year)"
-    r"|(?P<sequential>sequentially|(?:from|on) the (?:previous|prior) quarter"
-    r"|quarter[- ](?:on|over)[- ]quarter))"
-)
-_YEAR = re.compile(r"(?<![\w$.,])20[0-4]\d\b(?![.,]\d)")
 _IN_WORDS = {str(value): word for word, value in SPELLED.items()}
 
 
@@ -52,25 +45,10 @@ def _is_plainly_among(sentence: Sentence, figure: Figure, found: Iterable[InText
         significant_digits(figure) >= PRECISE
         or not evidence.reads_names
         or _around(text, source) & _around(sentence.text, figure)
+        or _is_the_same_change(sentence, figure, source)
         for quantity, source, text in found
         if matches(figure, quantity, evidence.english)
     )
-
-
-def other_period_in_texts(stated: Stated, figure: Figure) -> str | None:
-    """The year, or the base of a change, that the cited texts put after it, if not the claim's."""
-    own = _period_after(stated.sentence.text, figure)
-    if own is None or not stated.evidence.english:
-        return None
-    texts = in_texts(fact.text for fact in stated.cited if fact.value is None)
-    given = [_period_after(text, source) for each, source, text in texts if matches(figure, each)]
-    alike = [each for each in given if each and bool(each["year"]) == bool(own["year"])]
-    others = [e for e in alike if (e["year"], e.lastgroup) != (own["year"], own.lastgroup)]
-    return others[0][0].strip() if given and len(others) == len(given) else None
-
-
-def _period_after(text: str, figure: Figure) -> re.Match[str] | None:
-    return _PERIOD_AFTER.match(text, figure.end)
 
 
 def with_another_scale(stated: Stated, figure: Figure) -> str | None:
@@ -119,24 +97,13 @@ def period_findings(stated: Stated) -> Iterator[Finding]:
                 yield Finding(period.start, period.end, "withheld", reason)
 
 
-def year_findings(stated: Stated) -> Iterator[Finding]:
-    """In a claim on texts, a year to come must be theirs, and so must one that is long past."""
-    sentence, today = stated.sentence, stated.evidence.today
-    if not (stated.rests_on_texts and today):
-        return
-    texts = " ".join(fact.text for fact in stated.cited)
-    for match in _YEAR.finditer(sentence.text):
-        year = int(match[0])
-        is_theirs = re.search(rf"{year}|(?:FY ?|['’]|/){year % 100:02}\b", texts)
-        is_known = today.year - 1 <= year <= today.year + ("next year" in texts)
-        if not (is_theirs or is_known or _is_its_own_view(sentence, match.start())):
-            reason = f"{year} is in no cited text. Correct it, or cite its text."
-            yield Finding(*match.span(), "withheld", reason)
-
-
-def _is_its_own_view(sentence: Sentence, at: int) -> bool:
-    start = sentence.clause(at)[0]
-    return sentence.is_conditional(at) or bool(MODAL.search(sentence.text, start, at))
+def _is_the_same_change(sentence: Sentence, figure: Figure, source: Figure) -> bool:
+    """ "The cloud business grew 19%" may be a text's "AWS sales increased 19%"."""
+    start, end = sentence.clause(figure.start)
+    is_of_another = any(not name.is_move for name in sentence.names_in(start, end))
+    if is_of_another or sentence.evidence.names_subject(sentence.lowered[start:end]):
+        return False
+    return significant_digits(figure) > 1 and figure.direction * source.direction > 0
 
 
 def _around(text: str, figure: Figure) -> frozenset[str]:

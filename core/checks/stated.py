@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from ..catalogue import Unit
 from ..facts import MULTIPLE, PERCENT
 from .attachment import all_words, is_named, misattached
 from .extract import Figure
@@ -122,11 +123,12 @@ class Stated:
             has_decimals = "." in figure.text and (digits > 1 or figure.unit == PERCENT)
             if digits >= PRECISE or (is_shown and (has_decimals or not evidence.reads_names)):
                 return True
-            if is_shown and digits > 1 and figure.unit == MULTIPLE:
+            if is_shown and digits > 1 and (figure.unit == MULTIPLE or known.kind is Unit.MONEY):
                 return True
             # A size that the answer itself proposes, or a count as the whole of others.
             is_whole = figure.before.endswith(("among ", "out of ")) and not figure.unit
-            is_exact = figure.readings[0][0] == known.value
+            is_whole = is_whole or (known.is_a_rank and figure.after.startswith(" of "))
+            is_exact = figure.readings[0][0] == (known.rounded if known.is_a_rank else known.value)
             if is_shown and is_exact and (is_whole or known.fact.id in evidence.levels):
                 return True
         if declared is None:
@@ -138,6 +140,12 @@ class Stated:
         if known is evidence.price and evidence.names_subject(sentence.lowered):
             return True
         if not is_named(sentence, figure, declared):
+            # "Sales grew 18% over five years, but 11% over three" names the measure only once.
+            is_carried_on = not sentence.labels(figure) and any(
+                n.means(declared) for n in sentence.names
+            )
+            if is_carried_on and has_its_period(sentence, figure, declared):
+                return True
             # "Even normalised, the multiple is 30" has the words of a name, but not in a row.
             words = content_words(sentence.text) & all_words(declared)
             if is_shown and words and figure.unit != PERCENT and figure.readings[0][0] > 10:

@@ -52,6 +52,7 @@ _OTHER_TIME = re.compile(
 _SUPPOSED = re.compile(r"\b(?:i|we|my|our|expect\w*|forecast\w*|project\w+|will|may|should|can)\b")
 _WOULD = re.compile(r"\b(?:would|could|might|should|instead|rather)\b|['’]d\b")
 _PER_DOLLAR = re.compile(r"\b(?:each|every|per|on the) (?:\w+ )?dollar\b")
+_APPOSED = re.compile(r"(?:,|or)(?: (?:about|around|near|roughly))* ")
 _THE_PLANS = re.compile(r"the |.*\btrader['’]s ")
 
 
@@ -60,6 +61,9 @@ def is_asserted(stated: Stated, figure: Figure) -> bool:
     if not sentence.evidence.reads_names:
         return not sentence.supposes
     start, end = sentence.clause(figure.start)
+    # In "I would buy at 30x, around $225", it says the same as the clause before.
+    if start and _APPOSED.fullmatch(sentence.lowered, start, figure.start):
+        start = sentence.clause(start - 1)[0]
     clause, is_conditional = sentence.lowered[start:end], sentence.is_conditional(figure.start)
     # A forecast in a claim that cites only texts is given as theirs.
     if stated.rests_on_texts:

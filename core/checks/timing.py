@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from ..catalogue import Declaration, Unit
-from .durations import DAY, YEAR, Duration, durations_in, is_year_on_year, lengths_of
+from .durations import DAY, QUARTER, YEAR, Duration, durations_in, is_year_on_year, lengths_of
 from .extract import Figure
 from .quantities import Known
 from .sentence import Sentence
@@ -21,6 +21,7 @@ _OPENS = re.compile(r"(?:^|[,;:] |\b(?:but|while|and) )(?:in )?(?:th(?:e|is) (?:
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _YEARLY = re.compile(r" (?:a|per) year\b(?! (?:ago|earlier|before))")
 _IN_A_QUARTER = re.compile(r"\bin (?:the|a) (?:\w+ )?quarter$")
+_IN_A_YEAR = re.compile(r" (?:in|for) (?:fiscal )?20\d\d\b(?!['’])")
 _FORWARD = re.compile(r" (?:forward|next year['’]s|expected|estimated|forecast)\b")
 _OVER_A_STRETCH = re.compile(
     r" (?:(?:over|across|for|on) the (?:whole|past|last|month|week|quarter)"
@@ -65,6 +66,8 @@ def other_period(
         if others := [each for each in attached if each.is_earlier or each.is_sequential]:
             return others
         return [] if _is_given_as_current(sentence, figure, declared) else None
+    if _is_a_quarter_as_a_year(sentence, figure, declared, noted):
+        return [Duration(figure.end, figure.end, (YEAR,))]
     if declared.unit is Unit.MULTIPLE and _FORWARD.match(sentence.lowered, figure.end):
         return None if "forward" in period.names else []
     others = [other for other in alike if not other.period.is_earlier]
@@ -153,6 +156,18 @@ def _is_not_as_noted(
     if declared.signed:
         lengths.discard((YEAR,))
     return bool(lengths) and lengths.isdisjoint(noted)
+
+
+def _is_a_quarter_as_a_year(
+    sentence: Sentence, figure: Figure, declared: Declaration, noted: set[tuple[int, ...]]
+) -> bool:
+    """ "Revenue was $188B in 2024", with no word of a quarter."""
+    is_an_amount = declared.unit in (Unit.MONEY, Unit.PER_SHARE) and noted == {(QUARTER,)}
+    return (
+        is_an_amount
+        and not sentence.periods
+        and bool(_IN_A_YEAR.match(sentence.lowered, figure.end))
+    )
 
 
 def _is_another_window(given: Duration, declarations: Sequence[Declaration]) -> bool:

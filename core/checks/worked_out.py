@@ -11,7 +11,7 @@ from .lexicon import Mention
 from .matching import PRECISE, could_be, matches, significant_digits
 from .quantities import Known, Quantity, SizeIndex, derived_from, quantities_in, words_of
 from .stated import Stated
-from .vocabulary import COMPARED, DOLLAR
+from .vocabulary import COMPARED, DOLLAR, YARDSTICK
 
 # With more numbers than this, some pair of them yields a short figure by chance.
 FEW_OPERANDS = 4
@@ -95,6 +95,8 @@ class WorkedOut:
         if any(known.fact.id in evidence.levels for known in operands):
             levels = (evidence.numbers[fact_id] for fact_id in evidence.levels)
             operands += [known for known in levels if known.kind is Unit.PRICE]
+        if YARDSTICK.search(sentence.lowered) and not stated.is_claim:
+            operands += [median for each, median in evidence.yardsticks if each in operands]
         operands = list(dict.fromkeys(operands))[:_MOST_OPERANDS]
         price = evidence.price
         if price and price not in operands and any(known.kind in _PER_SHARE for known in operands):
