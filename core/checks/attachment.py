@@ -29,7 +29,8 @@ _COMPARED_WITH = re.compile(r"\b(?:above|below|under|than|(?:premium|discount) t
 _PEERS_TRADE = re.compile(r"\b(?:peers|sector|rivals) (?:trades?|sits?|are|is) (?:at|on) ")
 _VERB_AFTER = re.compile(r" (?:is|are|was|were|has|have|covers?|exceeds?|dwarfs?) ")
 _ACHIEVED = re.compile(
-    r"\b(?:grew|grown|compounded|delivered|achieved|earned|currently earns)(?: (?:at|by|about))* $"
+    r"\b(?<!to have )(?:grew|grown|compounded|delivered|achieved|earned|currently earns)"
+    r"(?: (?:at|by|about))* $"
 )
 _OF_ANY_MULTIPLE = {"to", "price", "times", "value", "multi", "ratio", "marke"}
 # Nobody takes one price for another that is this many times as large.

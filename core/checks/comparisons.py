@@ -217,6 +217,9 @@ class Comparisons:
             pairs = [(left, level, str(left)) for left in subject.facts if _bounds(figure, left)]
         if _OF_RATES.match(match[0]):
             pairs = [pair for pair in pairs if pair[0].fact.signed or pair[0].fact.formula]
+        # A higher yield is cheaper, where a higher multiple is dearer.
+        if match[0].startswith(("cheaper", "richer")):
+            pairs = [pair for pair in pairs if pair[0].kind is not Unit.PERCENT]
         # A larger segment is the one with more sales, and a larger move may go either way.
         if in_size := bool(_IN_SIZE.match(match[0]) and not figure):
             pairs = [pair for pair in pairs if not pair[0].fact.signed] or pairs

@@ -24,6 +24,7 @@ _HAPPENED = re.compile(
 )
 _QUARTER_BEFORE = re.compile(r"(?:quarter|year|months) (?:to|end\w+(?: in| on)?) $")
 _QUARTER_AFTER = re.compile(r"[ -]quarter")
+_OF_A_FILING = re.compile(r" (?:(?:annual|quarterly) report|10-[KQ]|filing)\b")
 _EVENT_IN = re.compile(r"\b(?:in|last|during) (?:\w+[ -])?$")
 _WINDOW_START = re.compile(r"\b(?:since|from) (?:\w+[ -])?$")
 
@@ -69,6 +70,8 @@ def _is_excused(
         return _is_among(date, reported) or (cites_text and not date.day)
     if _WINDOW_START.search(before) and not (cites_text and date.day):
         return True
+    if date.day and not cites_text and _OF_A_FILING.match(after):
+        return _is_among(date, _dates_of(evidence.facts.values()))
     if date.day:
         others = [] if cites_text else [*_dates_of(computed), *_periods_reported(computed)]
         return _is_among(date, [*_days_reported(sources), *others])

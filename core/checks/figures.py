@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..errors import clip
 from .attachment import all_words, is_named, misattached
 from .comparisons import compared_with
-from .extract import Figure
+from .extract import POINTS, Figure
 from .lexicon import content_words
 from .matching import could_be, is_a_distance
 from .quantities import Known, words_of
@@ -60,6 +60,10 @@ def figure_finding(figure: Figure, stated: Stated, worked_out: WorkedOut) -> Fin
         return finding("unchecked", f"{written} is a threshold, a forecast or a plan.")
     if _is_a_count(figure, stated):
         return finding("unchecked", f"{written} is a count that no fact gives.")
+    if figure.unit == POINTS and not (
+        stated.is_claim or sentence.names_in(*sentence.clause(figure.start))
+    ):
+        return finding("unchecked", f"{written} is a gap between facts that are not named.")
     in_brief = is_in_brief(sentence, figure)
     for known in () if in_brief and not is_cited else alike:
         if (meant := misattached(sentence, figure, known)) is not None:

@@ -21,6 +21,11 @@ _NO_OBJECT = re.compile(
     r" (?:at|is|are|lies?|sits?|comes?|which|that"
     r"|it(?! (?:\w+ed|did|has|ma[dk]es?|\w+s)\b)|them|this)\b"
 )
+# These weigh two measures as evidence, and not their values.
+_OF_WORTH = re.compile(
+    r"\b(?:matter|tell|say|worr|count|mean|trust|care|reveal|concern|rel[yi]|focus|weight)\w* "
+    r"(?:\w+ )?(?:more|less)|\b(?:guide|gauge|measure|sign|signal|test|indicator|case|reason) than"
+)
 # What each sign that words mean a fact is worth. Any word that they share is worth 1.
 _FIGURE, _NAME, _PERIOD = 8, 3, 2
 
@@ -35,6 +40,8 @@ def compared_pair(stated: Stated, word: re.Match[str]) -> tuple[Known, Known] | 
     if NEGATED.search(text, 0, word.end()) or PAST.search(text, start, end):
         return None
     if _NO_STATEMENT.search(text, start, first_word) or _NO_OBJECT.match(text, word.end()):
+        return None
+    if _OF_WORTH.search(text, start, word.end()):
         return None
     # "8% below" and "more than 8%" give the size of a gap, which is checked as a figure.
     if any(f.end + 1 == word.start() or f.start == word.end() + 1 for f in sentence.figures):

@@ -99,6 +99,7 @@ class Parts:
                 and (joined := singular(earlier[0].lower() + match[0].lower())) in self._with_word
             ):
                 word, start = joined, earlier.start()
+                runs = [run for run in runs if run[1] <= start]
             earlier = match
             if word not in self._with_word or word in ("a", "and", "of", "the"):
                 continue

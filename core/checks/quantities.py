@@ -27,6 +27,7 @@ _WITH_MINOR_UNITS = {*MINOR_UNITS, *MINOR_UNITS.values()}
 FURTHEST = 0.2
 # Several numbers such as 95,359, with no scale after them, are those of a table.
 _GROUPED = re.compile(r"\d,\d{3}\b(?! [mb]illion)")
+_AGAINST = re.compile(r"(?: in 20\d\d)?,? (?:against|from|compared (?:to|with)) ")
 
 T = TypeVar("T")
 
@@ -145,16 +146,28 @@ def quantities_in(text: str) -> tuple[tuple[Quantity, Figure], ...]:
     scales = [SCALES[word.lower()] for word in IN_THOUSANDS.findall(text)]
     if not scales and len(_GROUPED.findall(text)) > 1:
         scales = [1e3, 1e6]
-    for figure in find_figures(text):
-        if not figure.readings:
-            continue
+    figures = [figure for figure in find_figures(text) if figure.readings]
+    for figure in figures:
         # In running text only a percentage takes its sign from a verb: "shares fell 4%".
         sign = figure.sign or (figure.direction if figure.unit == PERCENT else 0)
         value = figure.readings[0][0] * (sign or 1)
         found.append((Quantity(value, figure.unit, bool(sign), not figure.sign), figure))
         if figure.unit not in (PERCENT, POINTS, MULTIPLE) and figure.text[-1].isdigit():
             found += [(Quantity(value * n, ANY_UNIT, either_way=True), figure) for n in scales]
+    for now, then in itertools.pairwise(figures):
+        if now.unit == then.unit and _AGAINST.fullmatch(text, now.end, then.start):
+            found += [(each, now) for each in _change(now, then, scales)]
     return tuple(found)
+
+
+def _change(now: Figure, then: Figure, scales: Sequence[float]) -> Iterator[Quantity]:
+    """What "95,359 against 90,753" and "to $315 from $340" leave their reader to work out."""
+    new, old = now.readings[0][0], then.readings[0][0]
+    if now.unit == PERCENT or now.sign or then.sign or not old:
+        return
+    yield Quantity(100 * (new / old - 1), PERCENT, signed=True, either_way=True)
+    for scale in scales or [1]:
+        yield Quantity((new - old) * scale, now.unit or ANY_UNIT, signed=True, either_way=True)
 
 
 def in_texts(texts: Iterable[str]) -> Iterator[InText]:

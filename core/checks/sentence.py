@@ -247,6 +247,10 @@ class Sentence:
                 continue
             if not _LINK.fullmatch(self.blanked[name.end : figure.start]):
                 break
+            # In "half the size of iPhone, 26% of sales", the figure is not the iPhone's.
+            is_an_object = name.is_part and self.lowered.endswith((" of ", " than "), 0, name.start)
+            if is_an_object and self.lowered.startswith(",", name.end):
+                break
             found = name
             if not name.is_move:
                 break

@@ -14,6 +14,9 @@ from .sentence import Sentence
 from .timing import has_its_period
 from .verdict import Finding
 
+# The characters after a figure in which "17% annual growth" says what it is.
+_BESIDE = 16
+
 
 class Stated:
     """`cited` is None for prose, which may repeat a figure only where it is plainly a fact's."""
@@ -32,6 +35,8 @@ class Stated:
         self.found: dict[int, Known] = {}
         for figure in sentence.figures:
             alike = self.evidence.of_its_size(figure)
+            if figure.after.startswith(" percentile"):
+                alike = [known for known in alike if known.is_a_rank]
             for known in sorted(alike, key=lambda known: self._rank(figure, known)):
                 self._weigh(figure, known)
                 if figure.start in self.found:
@@ -149,6 +154,12 @@ class Stated:
             # "Even normalised, the multiple is 30" has the words of a name, but not in a row.
             words = content_words(sentence.text) & all_words(declared)
             if is_shown and words and figure.unit != PERCENT and figure.readings[0][0] > 10:
+                return True
+            if (
+                is_shown
+                and digits > 1
+                and content_words(figure.after[:_BESIDE]) & all_words(declared)
+            ):
                 return True
             # "Slid 11% today": a direction and a period name a return well enough.
             if not (figure.direction or figure.sign):

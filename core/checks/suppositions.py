@@ -93,10 +93,8 @@ def is_asserted(stated: Stated, figure: Figure) -> bool:
     is_round = bool(figure.readings) and (
         figure.readings[0][0] % 5 == 0 or figure.readings[0][0] == 1
     )
-    if not is_round:
-        return True
     is_level = _NAMED_LEVEL_AFTER.match(figure.after) or _NAMED_LEVEL_BEFORE.search(figure.before)
-    return not (is_level or (figure.bound and NEGATED.search(clause)))
+    return not (is_round and is_level) and not (figure.bound and NEGATED.search(clause))
 
 
 def _stands_for_a_fact(stated: Stated, figure: Figure) -> bool:

@@ -101,7 +101,8 @@ LOSS_BEFORE = re.compile(
 )
 LOSS_AFTER = re.compile(r" (?:net|operating) loss\b")
 COMPARED = re.compile(
-    r" (?:above|below|under|beneath|higher|lower|heavier|lighter|more|less|shy|short|ahead)\b"
+    r" (?:above|below|under|beneath|higher|lower|heavier|lighter|more|less|shy|short|ahead"
+    r"|dearer|cheaper|richer)\b"
 )
 NEGATED = re.compile(r"\b(?:not|no|nor|neither|never|yet to|fail\w+)\b|n['’]t")
 PAST = re.compile(

@@ -90,13 +90,17 @@ class WorkedOut:
         if len(stated.cited_numbers) < FEW_OPERANDS - 1:
             for name in sentence.names:
                 named = sentence.facts_named(name)
+                if len(named) > 2 and sentence.lowered.endswith("% of ", 0, name.start):
+                    named = [known for known in named if known.kind is Unit.MONEY]
                 if len(named) <= 2 and not name.is_move and not name.is_relation:
                     operands += named
         if any(known.fact.id in evidence.levels for known in operands):
             levels = (evidence.numbers[fact_id] for fact_id in evidence.levels)
             operands += [known for known in levels if known.kind is Unit.PRICE]
         if YARDSTICK.search(sentence.lowered) and not stated.is_claim:
-            operands += [median for each, median in evidence.yardsticks if each in operands]
+            shown = [pair for pair in evidence.yardsticks if evidence.is_shown(pair[1].fact.id)]
+            pairs = [pair for pair in shown if pair[0] in operands] or shown
+            operands += [known for pair in pairs for known in pair]
         operands = list(dict.fromkeys(operands))[:_MOST_OPERANDS]
         price = evidence.price
         if price and price not in operands and any(known.kind in _PER_SHARE for known in operands):
