@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.checks.check import MARK
+from ..core.checks.verdict import MARK
 from ..core.services import Services
 from .library import Wiki
 

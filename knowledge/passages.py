@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ..core.checks.check import MARK
+from ..core.checks.verdict import MARK
 from .article import WikiArticle
 
 PASSAGE_CHARACTERS = 600

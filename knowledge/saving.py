@@ -8,7 +8,7 @@ from typing import Literal
 
 import anyio.to_thread
 
-from ..core.checks.check import MARK
+from ..core.checks.verdict import MARK
 from ..core.errors import BadInput
 from ..core.llm.usage import Usage
 from ..core.services import Services

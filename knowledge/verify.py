@@ -7,8 +7,8 @@ claim in a run, a draft must give each figure exactly as it is printed.
 import re
 from dataclasses import replace
 
-from ..core.checks.check import marked
 from ..core.checks.extract import Figure, find_figures
+from ..core.checks.verdict import marked
 from .article import WikiArticle
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")

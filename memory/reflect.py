@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from ..core.checks.check import mark_prose
 from ..core.facts import Fact, fence
 from ..core.formats.markdown import excerpt
 from ..core.formats.schemas import about
@@ -59,6 +58,8 @@ async def _add_lesson(services: Services, memory_id: str | None, call: StoredCal
     endpoint = choose_model(services.settings, "quick")
     question = Question(INSTRUCTIONS, prompt, Lesson, narrow=lambda: narrowed(Lesson))
     answer = await services.get(ModelClient).ask(endpoint, question, Meter())
+    from ..core.checks.check import mark_prose
+
     text, _ = mark_prose(answer.lesson, [Fact("call", prompt, "memory", "memory", quoted=True)])
     await NoteStore(services, memory_id).add(
         "lesson",

@@ -4,9 +4,9 @@ import datetime as dt
 import re
 from bisect import bisect_left
 
-from ..core.checks.check import MARK
 from ..core.checks.extract import Figure, find_figures
 from ..core.checks.later_dates import later_mentions
+from ..core.checks.verdict import MARK
 from ..core.errors import clip
 from ..core.facts import PERCENT
 from .packet import LaterDate, StatedTerms

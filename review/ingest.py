@@ -16,7 +16,7 @@ from ..agents.record.run import Run
 from ..agents.record.stage import Phase
 from ..agents.reports.markdown import full_report, in_order
 from ..core.asof import parse_date
-from ..core.checks.check import MARK
+from ..core.checks.verdict import MARK
 from ..core.errors import BadInput, clip
 from ..core.services import Services
 from ..core.tickers import parse_ticker

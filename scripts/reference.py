@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, get_args
 
 from fastmcp import Client
-from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from tickerdesk.agents.record.catalogue import CATALOGUE
@@ -21,7 +20,7 @@ from tickerdesk.core.formats.markdown import table
 from tickerdesk.core.formats.schemas import lean_schema
 from tickerdesk.core.services import Services
 from tickerdesk.core.settings import IRREGULAR_VARIABLES, PREFIX, Options, Settings
-from tickerdesk.core.settings.fields import Group
+from tickerdesk.core.settings.fields import Group, descriptions
 from tickerdesk.server import tools
 from tickerdesk.server.app import build_server
 
@@ -151,15 +150,15 @@ def settings_page() -> str:
     return joined(blocks)
 
 
-def settings_table(model: type[BaseModel], names: list[str]) -> str:
-    rows = []
+def settings_table(model: type[Group], names: list[str]) -> str:
+    rows, meanings = [], descriptions(model)
     for name in names:
         field = model.model_fields[name]
         default = None if name == "home" else field.get_default(call_default_factory=True)
         shown = "" if default in (None, (), {}) else f"`{json.dumps(to_jsonable_python(default))}`"
         other = f" Also `{IRREGULAR_VARIABLES[name]}`." if name in IRREGULAR_VARIABLES else ""
         kind = describe(lean_schema(model)["properties"][name])
-        rows.append([f"`{name}`", kind, shown, f"{field.description or ''}{other}"])
+        rows.append([f"`{name}`", kind, shown, f"{meanings[name]}{other}"])
     return table(["Setting", "Takes", "Default", "Meaning"], rows)
 
 

@@ -9,6 +9,9 @@ from fastmcp.prompts import Prompt, PromptArgument
 
 from .. import skills
 
+# Ten times as fast, where PyYAML was built with it.
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
 
 @dataclass(frozen=True)
 class Skill:
@@ -26,7 +29,7 @@ def load_skills() -> list[Skill]:
     for folder in sorted(files(skills).iterdir(), key=lambda entry: entry.name):
         if (file := folder / "SKILL.md").is_file():
             _, front, body = file.read_text(encoding="utf-8").split("---\n", 2)
-            fields = yaml.safe_load(front)
+            fields = yaml.load(front, _LOADER)
             needs = fields["metadata"]["toolsets"].split()
             may_use = fields["metadata"].get("optional-toolsets", "").split()
             found.append(Skill(fields["name"], fields["description"], needs, may_use, body.strip()))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.checks.check import MARK
 from ...core.checks.extract import find_figures
+from ...core.checks.verdict import MARK
 from ...core.facts import Fact, fence
 from ...core.formats.markdown import as_text
 from ...core.llm.question import ContextTooSmall

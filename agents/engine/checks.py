@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...core.checks.check import MARK, check_claim, check_prose
 from ...core.checks.evidence import Evidence
+from ...core.checks.verdict import MARK
 from ...core.errors import BadInput, clip, nearest
 from ...core.facts import Fact
 from ...core.settings.options import Driver
@@ -73,6 +73,9 @@ def verify(
     if driver == "rules":
         entry.checks = _inherited_checks(run, answer)
         return entry, list(own.values())
+    # Its patterns take long to compile, and a server starts without them.
+    from ...core.checks.check import check_claim
+
     evidence = evidence_for(run, stage, turn, own)
     for field, index, point in points_in(answer):
         verdict = check_claim(point.text, point.facts, evidence, point.quote)
@@ -128,6 +131,8 @@ def _warning(entry: Entry, status: str, text: str, reason: str) -> str:
 
 
 def _mark(entry: Entry, field: str, index: int | None, text: str, evidence: Evidence) -> None:
+    from ...core.checks.check import check_prose
+
     marked, failed = check_prose(text, evidence, supposed=field in _SUPPOSING)
     if not failed:
         return

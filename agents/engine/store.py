@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ...core.errors import BadInput, clip
 from ...core.services import Service, Services
@@ -118,7 +119,13 @@ class RunStore(Service):
 def _parse(rows: list[Row], run_id: str) -> Run:
     if not rows:
         raise BadInput(f"No run {clip(run_id)!r}. Find it with list_runs, or call analyze_stock.")
-    return Run.model_validate_json(rows[0]["record"])
+    return _parsed(rows[0]["record"]).working_copy()
+
+
+# Each version of a record is read several times in a row.
+@lru_cache(maxsize=4)
+def _parsed(record: str) -> Run:
+    return Run.model_validate_json(record)
 
 
 async def _save(tx: Connection, run: Run) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...core.checks.check import MARK
+from ...core.checks.verdict import MARK
 from ..record.answers import Claim, Point
 
 PARAGRAPH_CHARACTERS = 900

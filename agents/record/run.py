@@ -6,7 +6,7 @@ This is a stored format. Add fields with defaults, and never rename or remove on
 import datetime as dt
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -143,6 +143,11 @@ class Run(BaseModel):
     @property
     def total_usage(self) -> Usage:
         return sum(self.usage.values(), Usage())
+
+    def working_copy(self) -> Self:
+        """Shares its facts, entries and annexes, which are replaced and never changed."""
+        lists = {name: value.copy() for name, value in self if isinstance(value, dict | list)}
+        return self.model_copy(update=lists)
 
     def value(self, fact_id: FactId) -> float | None:
         return self.value_of(fact_id)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from ...core.checks.check import MARK
 from ...core.checks.evidence import Evidence
 from ...core.checks.extract import Figure
 from ...core.checks.quotations import quoted_sentence
 from ...core.checks.repeated import is_in_cited, is_plainly_in
 from ...core.checks.sentence import Sentence, sentences_in
 from ...core.checks.stated import Stated
+from ...core.checks.verdict import MARK
 from ...core.facts import Fact
 from ...core.formulas import ids_in
 from ...core.pages import marked

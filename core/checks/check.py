@@ -1,7 +1,6 @@
 """Checking a claim against the facts that it cites, and prose against all that its writer had."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
 
 from ..facts import Fact, fence
 from .comparisons import Comparisons
@@ -16,16 +15,10 @@ from .retold import retelling_findings
 from .sentence import sentences_in
 from .stated import Stated
 from .subjects import Subjects
-from .verdict import FAILED, Finding, Verdict
+from .verdict import FAILED, Finding, Verdict, marked
 from .worked_out import WorkedOut
 
-MARK = "[unverified]"
 _MOST_REASONS = 3
-
-
-class _Span(Protocol):
-    @property
-    def end(self) -> int: ...
 
 
 def check_claim(
@@ -72,14 +65,6 @@ def check_prose(
 def mark_prose(text: str, facts: Sequence[Fact]) -> tuple[str, list[Finding]]:
     """`check_prose` for facts that no catalogue declares. Each figure must be in one of them."""
     return check_prose(text, Evidence({fact.id: fact for fact in facts}))
-
-
-def marked(text: str, spans: Iterable[_Span]) -> str:
-    """`text` with MARK after each of `spans` that has none yet."""
-    for end in sorted({span.end for span in spans}, reverse=True):
-        if not text[end:].startswith(f" {MARK}"):
-            text = f"{text[:end]} {MARK}{text[end:]}"
-    return text
 
 
 def _until_withheld(findings: Iterable[Finding]) -> list[Finding]:

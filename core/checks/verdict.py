@@ -1,10 +1,12 @@
 """What a check finds: in one part of a text, and in a claim as a whole."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 ClaimStatus = Literal["verified", "unchecked", "disputed", "withheld"]
 FAILED: tuple[ClaimStatus, ...] = ("disputed", "withheld")
+MARK = "[unverified]"
 
 
 class Finding(NamedTuple):
@@ -25,3 +27,16 @@ class Verdict:
     reason: str
     # The true value of a disputed claim, and the sentence that a claim quotes.
     note: str = ""
+
+
+class _Span(Protocol):
+    @property
+    def end(self) -> int: ...
+
+
+def marked(text: str, spans: Iterable[_Span]) -> str:
+    """`text` with MARK after each of `spans` that has none yet."""
+    for end in sorted({span.end for span in spans}, reverse=True):
+        if not text[end:].startswith(f" {MARK}"):
+            text = f"{text[:end]} {MARK}{text[end:]}"
+    return text

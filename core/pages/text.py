@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from ..checks.check import MARK
+from ..checks.verdict import MARK
 
 
 def from_markdown(text: str, attachments: Mapping[str, str] | None = None) -> Markup:

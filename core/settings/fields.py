@@ -1,7 +1,10 @@
 """Field types that the groups of settings share."""
 
+import ast
+import inspect
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,13 +14,17 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 class Group(BaseModel):
     """A group of settings. Each field's docstring is its entry in the manual."""
 
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        use_attribute_docstrings=True,
-        allow_inf_nan=False,
-        defer_build=True,
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def descriptions(group: type[Group]) -> dict[str, str]:
+    """Each field's docstring. Pydantic would read those of all groups at every start."""
+    [definition] = ast.parse(inspect.getsource(group)).body
+    return {
+        ast.unparse(field.target): ast.literal_eval(after.value)
+        for field, after in pairwise(ast.iter_child_nodes(definition))
+        if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr)
+    }
 
 
 def split_list(value: Any) -> Any:

@@ -22,6 +22,7 @@ from ...core.formats.markdown import inert
 from ...core.formats.paging import choose_page, pages_of
 from ...core.formats.schemas import lean_schema
 from ...core.services import Services
+from ...core.settings.fields import descriptions
 from ...core.settings.options import PRESETS, Driver, Options
 from ..jobs import Jobs, job_reply
 from ..toolkit import DEFAULT_WAIT_SECONDS, Reply, ToolSpec, WaitSeconds, report_progress, tool
@@ -38,9 +39,10 @@ PageNumber = Annotated[int, Field(ge=1, le=1_000_000)]
 
 def _options_schema() -> dict[str, Any]:
     """The schema of a run's options, without defaults: the server's settings supply those."""
-    schema = lean_schema(Options)
+    schema, meanings = lean_schema(Options), descriptions(Options)
     properties = {
         name: {key: value for key, value in field.items() if key not in ("default", "pattern")}
+        | {"description": meanings[name]}
         for name, field in schema["properties"].items()
     }
     return schema | {"properties": properties | {"preset": {"type": "string", "enum": [*PRESETS]}}}
