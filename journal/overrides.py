@@ -62,6 +62,13 @@ class Override(Shape):
     made_at: str
     expires_at: str
 
+    def __str__(self) -> str:
+        limits = ", ".join(f"{name} {value}" for name, value in self.limits.items())
+        return (
+            f"Override at {self.made_at} by {self.made_by}, for {scope_of(self.agent_id)}, "
+            f"until {self.expires_at}: {limits or 'cleared'} ({' '.join(self.reason.split())})"
+        )
+
 
 class Overrides(Service):
     def __init__(self, services: Services) -> None:
@@ -86,7 +93,7 @@ class Overrides(Service):
                 (*values, stamp(now), stamp(expires)),
             )
         override = _override(row)
-        log.warning("Risk override: %s", override.model_dump_json())
+        log.warning("%s", override)
         return override
 
     async def in_force(self, agent_id: str | None) -> list[Override]:

@@ -1,8 +1,7 @@
 """What a rebalance does to a depot's risk, as JSON and as Markdown."""
 
-from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
+from typing import TypedDict
 
 from ..core.formats.markdown import table
 from .exposure import CORRELATION_SESSIONS, correlation
@@ -15,16 +14,46 @@ from .risk_model import UNKNOWN_SECTOR, RiskModel
 _AS_ONE, _LARGE_PAIR = 0.8, 0.2
 
 
+class Riskiest(TypedDict):
+    ticker: str
+    pct: float
+
+
+class LargestSector(TypedDict):
+    name: str
+    pct: float
+
+
+class RiskSummary(TypedDict):
+    volatility_pct: float
+    beta: float | None
+    expected_shortfall_pct: float
+    # In money.
+    shock: float | None
+    largest_risk: Riskiest | None
+    largest_sector: LargestSector | None
+
+
+class RiskChange(TypedDict):
+    """Stored with an executed rebalance."""
+
+    market: str | None
+    sessions: int
+    before: RiskSummary
+    after: RiskSummary
+    warnings: list[str]
+
+
 def risk_change(
     model: RiskModel, before: Valuation, after: Valuation, currency: str
-) -> tuple[dict[str, Any] | None, list[str]]:
+) -> tuple[RiskChange | None, list[str]]:
     """The figures before and after, and warnings. None where they cannot be measured."""
     held = {*before.values, *after.values}
     if not (held and before.equity and after.equity):
         return None, []
     if not model.has_history or not held <= model.window.series.keys():
         return None, ["The risk before and after is unknown: the holdings have too little history."]
-    risk = {
+    risk: RiskChange = {
         "market": model.market and model.market.ticker,
         "sessions": len(model.window.days),
         "before": _summary(model, before, currency),
@@ -34,7 +63,7 @@ def risk_change(
     return risk, _pairs_bought(model, before, after)
 
 
-def risk_change_text(risk: Mapping[str, Any] | None, currency: str) -> str:
+def risk_change_text(risk: RiskChange | None, currency: str) -> str:
     if risk is None:
         return ""
     before, after = (_cells(risk[name], risk["market"], currency) for name in ("before", "after"))
@@ -45,21 +74,29 @@ def risk_change_text(risk: Mapping[str, Any] | None, currency: str) -> str:
     return "\n\n".join([figures, *(f"Note: {warning}" for warning in risk["warnings"])])
 
 
-def _summary(model: RiskModel, valuation: Valuation, currency: str) -> dict[str, Any]:
+def _summary(model: RiskModel, valuation: Valuation, currency: str) -> RiskSummary:
     figures = figures_of(model, valuation, currency)
-    riskiest = next((each for each in figures.positions if each.risk_share_pct), None)
-    sector = next((s for s in figures.sectors if s.name not in ("Cash", UNKNOWN_SECTOR)), None)
+    shares = (
+        Riskiest(ticker=each.ticker, pct=each.risk_share_pct)
+        for each in figures.positions
+        if each.risk_share_pct
+    )
+    sectors = (
+        LargestSector(name=each.name, pct=each.weight_pct)
+        for each in figures.sectors
+        if each.name not in ("Cash", UNKNOWN_SECTOR)
+    )
     return {
         "volatility_pct": figures.volatility_pct,
         "beta": figures.beta,
         "expected_shortfall_pct": figures.expected_shortfall_pct,
         "shock": next((each.change for each in figures.scenarios), None),
-        "largest_risk": riskiest and {"ticker": riskiest.ticker, "pct": riskiest.risk_share_pct},
-        "largest_sector": sector and {"name": sector.name, "pct": sector.weight_pct},
+        "largest_risk": next(shares, None),
+        "largest_sector": next(sectors, None),
     }
 
 
-def _cells(summary: Mapping[str, Any], market: str | None, currency: str) -> dict[str, str]:
+def _cells(summary: RiskSummary, market: str | None, currency: str) -> dict[str, str]:
     beta, shock = summary["beta"], summary["shock"]
     riskiest, sector = summary["largest_risk"], summary["largest_sector"]
     return {

@@ -10,12 +10,26 @@ from ...core.services import Services
 from ...core.settings import Settings
 from ..backtest.estimate import Estimate, estimate
 from ..backtest.files import ANSWERS, save
+from ..backtest.results import BacktestReport
+from ..backtest.run import run_backtest
 from ..recording import Recording, open_recording
-from ..tasks import Task, TaskResult, task_for
+from ..tasks import Task, TaskResult, run_task, task_for
 from .comparison import Finished
 from .findings import SweepFindings
 from .manifest import Cell, Manifest
-from .worker import CellResult, run_cell, settings_for
+
+CellResult = TaskResult[BacktestReport]
+
+
+def settings_for(cell: Cell, settings: Settings) -> Settings:
+    own = settings.llm_provider or ("openai_compatible" if settings.backend_url else "ollama")
+    # The configured URL belongs to the configured provider: send no other provider's key there.
+    elsewhere = cell.settings.get("llm_provider", own) != own
+    return settings.replace(**cell.settings, **({"backend_url": None} if elsewhere else {}))
+
+
+def run_cell(task: Task) -> CellResult:
+    return run_task(task, run_backtest)
 
 
 def tasks_for(

@@ -12,7 +12,7 @@ from ...core.storage.files import write_text
 from ...journal import risk
 from ...journal.export import trades_csv
 from ...journal.fields import Shape
-from ...journal.overrides import OverrideRequest, Overrides, Status, scope_of
+from ...journal.overrides import OverrideRequest, Overrides, Status
 from ...journal.performance import describe, performance
 from ...journal.records import Selection
 from ...journal.statements.importing import import_file
@@ -134,12 +134,9 @@ async def limits(
     async with Services(flags.settings()) as services:
         found = await risk.constraints(services, agent_id)
         log = await services.get(Overrides).history()
-    lines = [
-        f"Override at {made.made_at} by {made.made_by}, for {scope_of(made.agent_id)}, "
-        f"until {made.expires_at}: {_settings_text(made.limits) or 'cleared'} ({made.reason})"
-        for made in log
-    ]
-    show("\n".join([found.text(), *lines]), {"constraints": found, "overrides": log}, as_json)
+    show(
+        "\n".join([found.text(), *map(str, log)]), {"constraints": found, "overrides": log}, as_json
+    )
 
 
 @command.command
@@ -191,10 +188,6 @@ async def override(
         made = await services.get(Overrides).add(request, made_by="command line")
         found = await risk.constraints(services, request.agent_id)
     show(found.text(), {"override": made, "constraints": found}, as_json)
-
-
-def _settings_text(limits: dict[str, Any]) -> str:
-    return ", ".join(f"{name} {value}" for name, value in limits.items())
 
 
 def _checked(shape: type[S], values: dict[str, Any]) -> S:

@@ -10,8 +10,7 @@ from dataclasses import replace
 import pytest
 
 from tickerdesk.bench.sweep.manifest import cells_of, read_manifest
-from tickerdesk.bench.sweep.run import run_sweep, tasks_for
-from tickerdesk.bench.sweep.worker import run_cell, settings_for
+from tickerdesk.bench.sweep.run import run_cell, run_sweep, settings_for, tasks_for
 from tickerdesk.core.errors import BadInput
 from tickerdesk.core.settings import Settings
 
