@@ -16,7 +16,7 @@ _LATEST = {
     "quarter": (ids.REVENUE_LAST_QUARTER, ids.NET_INCOME_LAST_QUARTER),
     "year": (ids.REVENUE_LAST_YEAR, ids.NET_INCOME_LAST_YEAR),
 }
-_PROFIT_GROWTH = (ids.NET_INCOME_GROWTH_YOY, ids.EPS_GROWTH_YOY)
+_GROWTH = {"revenue": ids.REVENUE_GROWTH_YOY, "profit": ids.NET_INCOME_GROWTH_YOY}
 # What such a business is judged by. None stands for a measure that no source here has.
 _VITAL: dict[Business, dict[str, FactId | None]] = {
     "bank": {
@@ -51,8 +51,9 @@ def cautions_in(facts: Mapping[str, Fact], day: dt.date) -> Iterator[str]:
     if ids.ODD_QUARTER_EPS in facts or ids.ODD_QUARTER_NET_INCOME in facts:
         usual = facts.get(ids.PE_NORMALISED)
         yield f"odd quarter{f' (P/E {usual.value:.1f}x at its usual margin)' if usual else ''}"
-    if any(ODD_BEFORE in facts[each].text for each in _PROFIT_GROWTH if each in facts):
-        yield f"profit growth is {ODD_BEFORE}"
+    flawed = [name for name, id in _GROWTH.items() if id in facts and ODD_BEFORE in facts[id].text]
+    if flawed:
+        yield f"{' and '.join(flawed)} growth is {ODD_BEFORE}"
 
 
 def gaps_in(company: Company, accounts: Accounts, day: dt.date) -> Iterator[str]:

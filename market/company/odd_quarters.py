@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from statistics import median
 
 from ..records import Statement
-from .accounts import Accounts
+from .accounts import Accounts, ratio
 
 _NEIGHBOURS, _FEWEST = 8, 3
 # An odd net margin departs from the usual one by more than each of these.
 _SHARE_OF_USUAL, _POINTS, _DEVIATIONS = 1 / 3, 0.025, 4
+# A spike is so many times its neighbours, and so many times the same quarter's peak a year before.
+_SPIKE, _UNSEASONAL = 1.15, 1.1
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,21 @@ def odd_quarters(accounts: Accounts, count: int) -> list[OddQuarter]:
         if is_far and not is_season and not is_level:
             found.append(OddQuarter(quarter, margin, usual, (margin - usual) * revenue))
     return found
+
+
+def is_revenue_spike(accounts: Accounts, quarter: Statement | None) -> bool:
+    """Far above the quarters on either side, as with a one-off gain, and not so a year before."""
+    if quarter is None or quarter.span != "quarter":
+        return False
+    now, before = (_peak(accounts, each) for each in (quarter, accounts.year_before(quarter)))
+    return now is not None and before is not None and now > max(_SPIKE, before * _UNSEASONAL)
+
+
+def _peak(accounts: Accounts, quarter: Statement | None) -> float | None:
+    """Its revenue over the higher of its two neighbours'."""
+    sides = [quarter and accounts.quarter_before(quarter.period_end, back) for back in (1, -1)]
+    revenues = accounts.alike([quarter, *sides], "revenue")
+    return ratio(revenues[0], max(revenues[1:])) if revenues else None
 
 
 def in_trailing_year(accounts: Accounts) -> list[OddQuarter]:

@@ -29,7 +29,7 @@ class PeerGroup:
     chosen_by: str = ""
     warnings: Sequence[str] = ()
     # A median takes so many values.
-    fewest: float = _ENOUGH
+    fewest: int = _ENOUGH
 
     def values(self, multiple: FactId) -> dict[str, float]:
         """By ticker."""
@@ -62,8 +62,8 @@ async def nearest_peers(market: Market, view: MarketView, company: Company) -> P
     if not company.multiples:
         return PeerGroup()
     if not industry:
-        unknown = f"No peers: {ticker}'s industry is unknown. Name some, or state it"
-        return PeerGroup(warnings=[f"{unknown} in instruments.csv."])
+        unknown = f"No peers are chosen: {ticker}'s industry is unknown."
+        return PeerGroup(warnings=[f"{unknown} State it in instruments.csv."])
     try:
         found = await _of_industry(market, view, company, industry)
     except DeskError as error:
@@ -75,8 +75,8 @@ async def nearest_peers(market: Market, view: MarketView, company: Company) -> P
         far = [each.instrument.ticker for times, each in apart if (times or 1) > _SIZE_APART]
         others = f" ({', '.join(far)}: over {_SIZE_APART} times larger or smaller)" if far else ""
         warnings.append(
-            f"No peer median, which takes {_ENOUGH}: this data has {len(peers) or 'none'} of like "
-            f"size in {industry}{others}. Name peers in company_valuation."
+            f"No median of its industry, which takes {_ENOUGH}: this data has "
+            f"{len(peers) or 'none'} of like size in {industry}{others}."
         )
     if peers and market.source.is_online and not view.as_of.live:
         warnings.append(

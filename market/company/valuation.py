@@ -157,6 +157,9 @@ async def company_valuation(
         *estimate_facts(company, estimates),
     ]
     warnings = [*prices.warnings, *limits, *_limits(company, start), *unvalued, *no_history]
+    warnings += group.warnings
+    if company.multiples and not named and len(group.peers) < group.fewest:
+        warnings.append("For a peer median, name the peers yourself.")
     return Valuation(
         company.instrument,
         view.as_of.date,
@@ -170,7 +173,7 @@ async def company_valuation(
         values,
         estimates.items,
         facts,
-        list(dict.fromkeys([*warnings, *group.warnings, *estimates.warnings])),
+        list(dict.fromkeys([*warnings, *estimates.warnings])),
     )
 
 

@@ -11,7 +11,7 @@ from ..company.company import Company
 from ..company.fourth_quarter import DERIVED, derived_eps
 from ..company.gaps import ODD_BEFORE, gaps_in, missing_measures
 from ..company.multiples import free_cash_flow, owners_profit
-from ..company.odd_quarters import OddQuarter, in_trailing_year, odd_quarters
+from ..company.odd_quarters import OddQuarter, in_trailing_year, is_revenue_spike, odd_quarters
 from ..company.returns import return_on
 from ..prices import Prices
 from ..records import Item, Statement
@@ -79,7 +79,8 @@ def _results(sheet: FactSheet, accounts: Accounts) -> None:
     for item, growth in _GROWTH.items():
         if compared := accounts.latest_compared(item):
             note = "" if compared is now else f"full year to {compared.period_end}"
-            if item != "revenue" and _follows_odd_one(odd, compared):
+            is_spike = is_revenue_spike(accounts, accounts.year_before(compared))
+            if is_spike or (item != "revenue" and _follows_odd_one(odd, compared)):
                 note = ", ".join(filter(None, [note, ODD_BEFORE]))
             sheet.add(growth, accounts.growth(compared, item), note)
     for item, (latest, year_ago) in _MARGINS.items():

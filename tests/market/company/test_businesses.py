@@ -123,6 +123,19 @@ async def test_a_season_is_not_odd_and_a_tax_charge_is(tmp_path, research):
     assert odd == {"AAPL": ["2024-09-28"], "INTU": []}
 
 
+async def test_growth_against_a_one_off_gain_says_so_and_against_a_season_does_not(
+    tmp_path, research
+):
+    """JPM's second quarter of 2024 held a gain on its Visa shares."""
+    copy_facts(research, tmp_path, "JPM", "INTU")
+    for ticker in ("JPM", "INTU"):
+        write_prices(tmp_path, ticker, last="2025-08-15")
+    async with connect(tmp_path / "home", data_dir=tmp_path) as client:
+        found = await call(client, "market_screen", tickers=["JPM", "INTU"], date="2025-08-15")
+    jpm, intu = (row["caution"] or "" for row in found["rows"])
+    assert "revenue and profit growth is against an odd" in jpm and "revenue" not in intu
+
+
 async def test_a_dividend_yield_takes_a_year_of_payments(tmp_path, research, universe):
     """The file starts in February 2025."""
     copy_facts(research, tmp_path, "JPM")
