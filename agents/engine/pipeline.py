@@ -124,17 +124,25 @@ def amend(run: Run, name: str, turn: int | None, given: Any) -> tuple[Step, str]
     return step, f"{name} was amended. Only what had failed was replaced; all else stays as it was."
 
 
+def why_too_late(run: Run, entry: Entry) -> str | None:
+    """Why an answer can no longer be amended: something else has come to rest on it."""
+    order = waves(run)
+    own = next(index for index, wave in enumerate(order) if (entry.stage, entry.turn) in wave)
+    if later := [step.stage for wave in order[own + 1 :] for step in wave if run.entry(step)]:
+        return f"{later[0]} has answered since"
+    if run.is_over or not ready(run):
+        return "the run has had its last answer, and a call on record never changes"
+    return None
+
+
 def _to_amend(run: Run, name: str, turn: int | None) -> Entry:
     given = [entry for entry in run.entries_of(name) if turn in (None, entry.turn)]
     if not given:
         raise BadInput(f"{name} has no answer to amend. Call it without amend.")
     if len(given) > 1 and STAGES[name].phase == Phase.ANALYSIS:
         raise BadInput(f"{name} has answered turns {[e.turn for e in given]}. Give `turn`.")
-    entry, order = given[-1], waves(run)
-    own = next(index for index, wave in enumerate(order) if (name, entry.turn) in wave)
-    later = [step.stage for wave in order[own + 1 :] for step in wave if run.entry(step)]
-    if later or run.is_over or not ready(run):
-        why = f"{later[0]} has answered since" if later else "the run has had its last answer"
+    entry = given[-1]
+    if why := why_too_late(run, entry):
         raise BadInput(f"It is too late to amend {name}: {why}. Go on with get_run.")
     if entry.driver != "client":
         raise BadInput(f"The server answered {name}, so you cannot amend it. Go on with get_run.")

@@ -93,13 +93,21 @@ def _checks_text(run: Run, entry: Entry) -> list[str]:
     marked = (check for check in entry.checks if check.field in entry.marked)
     lines += [f"{check.place}: {clip(check.reason, REASON_CHARACTERS)}" for check in marked]
     lines += [f"{fact.id}: {fact.text}" for fact in run.cited(entry.calculated.values())]
-    may_amend = entry.driver == "client" and not (run.is_over or entry.before_amendment)
-    if may_amend and any(check.failed for check in entry.checks):
-        lines.append(
-            f"To correct what failed, call {entry.stage} again with amend=true, before any later "
-            "stage. You can do so once."
-        )
+    if entry.driver == "client" and any(check.failed for check in entry.checks):
+        lines.append(_how_to_amend(run, entry))
     return [f"**Checks**\n{inert(bullets(lines))}"] if lines else []
+
+
+def _how_to_amend(run: Run, entry: Entry) -> str:
+    why = (
+        "it has been amended once" if entry.before_amendment else pipeline.why_too_late(run, entry)
+    )
+    if why:
+        return f"What failed cannot be amended: {why}. Do not repeat it to the user as a fact."
+    return (
+        f"To correct what failed, call {entry.stage} again with amend=true, before any later "
+        "stage. You can do so once."
+    )
 
 
 def _size(text: str) -> int:

@@ -13,7 +13,14 @@ from .matching import could_be
 from .parts import is_of_parts
 from .quantities import Known
 from .sentence import Sentence, in_periods
-from .timing import has_another_date, has_its_years, is_of_one_session, other_period, periods_near
+from .timing import (
+    has_another_date,
+    has_its_years,
+    is_in_its_year,
+    is_of_one_session,
+    other_period,
+    periods_near,
+)
 from .vocabulary import COMPARED, YARDSTICK
 
 _AT_ITS_WORST = re.compile(r"\b(?:as much as|at one point|at (?:its |the )?worst|trough)\b")
@@ -56,6 +63,15 @@ def misattached(sentence: Sentence, figure: Figure, known: Known) -> list[Known]
         fitting = [each for each in name.declarations if could_be(figure, each.unit)]
         periods = sentence.periods_of(name) or periods_near(sentence, figure, fitting[0])[0]
         return evidence.having(in_periods(fitting, periods) or fitting)
+    if known.column and is_in_its_year(sentence, figure, known) is False:
+        alike = evidence.having([declared])
+        return [
+            each
+            for each in alike
+            if each.column
+            and each.column[0] == known.column[0]
+            and is_in_its_year(sentence, figure, each)
+        ]
     if (periods := other_period(sentence, figure, declared, known.fact.note)) is not None:
         others = evidence.having(in_periods(evidence.lexicon.other_periods(declared), periods))
         return others if periods or declared.period.is_earlier else []

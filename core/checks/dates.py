@@ -25,6 +25,7 @@ _HAPPENED = re.compile(
 _QUARTER_BEFORE = re.compile(r"(?:quarter|year|months) (?:to|end\w+(?: in| on)?) $")
 _QUARTER_AFTER = re.compile(r"[ -]quarter")
 _OF_A_FILING = re.compile(r" (?:(?:annual|quarterly) report|10-[KQ]|filing)\b")
+_DAYS_INTO_A_MONTH = 6
 _EVENT_IN = re.compile(r"\b(?:in|last|during) (?:\w+[ -])?$")
 _WINDOW_START = re.compile(r"\b(?:since|from) (?:\w+[ -])?$")
 
@@ -117,6 +118,9 @@ def _periods_reported(facts: Iterable[Fact]) -> Iterator[WrittenDate]:
     """The ends of the periods that facts cover, and the same days a year before."""
     for date in (date for fact in facts for date in _dates_in(words_of(fact))):
         yield from (date, date._replace(year=date.year and date.year - 1))
+        # A quarter of 13 weeks that ends on 1 July is the June quarter.
+        if date.month and date.day and date.day <= _DAYS_INTO_A_MONTH:
+            yield date._replace(year=None, month=date.month - 1 or 12, day=None)
 
 
 def _days_reported(facts: Iterable[Fact]) -> Iterator[WrittenDate]:

@@ -98,9 +98,8 @@ def _doubt(figure: Figure, known: Known, stated: Stated) -> str:
     is_hinted = content_words(sentence.text) & all_words(declared) or any(
         word in declared.id.split("_") for name in sentence.labels(figure) for word in name.words
     )
-    others = [
-        name for name in sentence.names_in(*sentence.clause(figure.start)) if not name.is_move
-    ]
+    names = sentence.names_in(sentence.clause(figure.start)[0], figure.start)
+    others = [name for name in names if not (name.is_move or name.is_loose or name.is_relation)]
     is_of_another = rivals or any(sentence.figure_of(name) in (None, figure) for name in others)
     if any(is_named(sentence, figure, each) for each in rivals) or (
         is_of_another and not is_hinted

@@ -11,8 +11,8 @@ _NAMES = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September",
     "October", "November", "December",
 )  # fmt: skip
-_MONTHS = [name[:3] for name in _NAMES]
-_MONTH = rf"(?:{'|'.join(_NAMES)}|(?:Sept|{'|'.join(_MONTHS)})\.?)(?![a-z])"
+MONTHS = [name[:3] for name in _NAMES]
+_MONTH = rf"(?:{'|'.join(_NAMES)}|(?:Sept|{'|'.join(MONTHS)})\.?)(?![a-z])"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?=(?:st|nd|rd|th)?\b(?![.,]\d|%|-[KQF]\b))"
 _YEAR = r"(?:19|20)\d\d\b(?![.,]\d|%)"
 _DATE = re.compile(
@@ -70,7 +70,7 @@ def _iso(match: re.Match[str], today: dt.date) -> str | None:
             return f"{year}-{month:02}-{day:02}" if month <= 12 and day <= 31 else None
     if not match["month"]:
         return match["year_and_month"] or match["lone_year"]
-    month, day = _MONTHS.index(match["month"][:3]) + 1, match["day"] or match["day_before"]
+    month, day = MONTHS.index(match["month"][:3]) + 1, match["day"] or match["day_before"]
     if match["year"]:
         year = int(match["year"])
     elif (day or match["lead"]) and (month - today.month) % 12 <= MONTHS_AHEAD:
@@ -95,7 +95,7 @@ def written_dates(text: str) -> Iterator[WrittenDate]:
     for match in _DATE.finditer(text.replace("\u00a0", " ")):
         start = match.start("month") if match["lead"] else match.start()
         if match["month"]:
-            month, day = _MONTHS.index(match["month"][:3]) + 1, match["day"] or match["day_before"]
+            month, day = MONTHS.index(match["month"][:3]) + 1, match["day"] or match["day_before"]
             parts = (match["year"], month, day)
         else:
             # Only a month's name needs today's date to complete it.

@@ -22,7 +22,7 @@ _JOINT = re.compile(r"[ /-]|,? (?:and|&) |, ")
 _GENERIC = frozenset({
     "a", "all", "and", "business", "corporate", "countrie", "disclosed", "global", "greater",
     "group", "including", "median", "net", "new", "non", "not",
-    "of", "operation", "other", "product", "q",
+    "of", "operation", "other", "product",
     "rest", "revenue", "sale", "segment", "separately", "state", "the", "total",
 })  # fmt: skip
 _SAME_AS = {
@@ -127,7 +127,7 @@ class Parts:
 def _spellings(name: str) -> Iterator[list[str]]:
     """Word by word, as one word ("medtech"), by its initials ("emea"), and a country's in full."""
     written = takewhile(lambda word: word != "excluding", name.lower().split("_"))
-    words = [word for word in written if word != "q" and not word.isdigit()]
+    words = [word for word in written if word not in ("q", "fy") and not word.isdigit()]
     yield [singular(word) for word in words]
     if len(words) > 1:
         yield [singular("".join(words))]

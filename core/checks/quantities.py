@@ -28,6 +28,7 @@ FURTHEST = 0.2
 # Several numbers such as 95,359, with no scale after them, are those of a table.
 _GROUPED = re.compile(r"\d,\d{3}\b(?! [mb]illion)")
 _AGAINST = re.compile(r"(?: in 20\d\d)?,? (?:against|from|compared (?:to|with)) ")
+_COLUMN = re.compile(r"\.(fy|q)(\d{4})_(\d\d)$")
 
 T = TypeVar("T")
 
@@ -74,6 +75,12 @@ class Known:
         """Which of YARDSTICKS it is, if it is a median of multiples."""
         words = re.split(r"[._]", self.fact.id) if self.kind is Unit.MULTIPLE else []
         return next((key for key in YARDSTICKS if key in words and "median" in words), None)
+
+    @property
+    def column(self) -> tuple[str, int, int] | None:
+        """For a past period of the accounts, "fy" or "q", and the year and month of its end."""
+        match = _COLUMN.search(self.fact.id)
+        return (match[1], int(match[2]), int(match[3])) if match else None
 
     @property
     def is_a_rank(self) -> bool:

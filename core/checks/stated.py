@@ -11,7 +11,7 @@ from .lexicon import content_words
 from .matching import PRECISE, could_be, same_sign, significant_digits
 from .quantities import Known
 from .sentence import Sentence
-from .timing import has_its_period
+from .timing import has_its_period, is_in_its_year
 from .verdict import Finding
 
 # The characters after a figure in which "17% annual growth" says what it is.
@@ -102,11 +102,13 @@ class Stated:
                 self.found[figure.start] = known
 
     def _is_a_coincidence(self, figure: Figure, known: Known) -> bool:
-        """Whether it is of a part that nothing names, or its label is that of a cited fact."""
+        """Whether it is of a part or a year that nothing names, or its label is a cited fact's."""
         declared = known.declared
         assert declared is not None
         if self.evidence.parts.has(declared):
             return not any(n.is_part and n.declares(declared) for n in self.sentence.names)
+        if known.column:
+            return not is_in_its_year(self.sentence, figure, known)
         # A label that suits both, as "margin" may, settles nothing.
         labels = [name for name in self.sentence.labels(figure) if not name.means(declared)]
         cited = (k.declared for k in self.cited_numbers if k.declared and k.kind is known.kind)

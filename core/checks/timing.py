@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..catalogue import Declaration, Unit
 from .durations import DAY, QUARTER, YEAR, Duration, durations_in, is_year_on_year, lengths_of
 from .extract import Figure
+from .later_dates import MONTHS
 from .quantities import Known
 from .sentence import Sentence
 
@@ -22,6 +23,12 @@ _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _YEARLY = re.compile(r" (?:a|per) year\b(?! (?:ago|earlier|before))")
 _IN_A_QUARTER = re.compile(r"\bin (?:the|a) (?:\w+ )?quarter$")
 _IN_A_YEAR = re.compile(r" (?:in|for) (?:fiscal )?20\d\d\b(?!['’])")
+_WHEN = re.compile(
+    rf"\b(?:(?P<month>{'|'.join(MONTHS).lower()})[a-z]* |fy ?)?"
+    r"(?P<year>(?<![\d$.,])20\d\d|(?<=fy)\d\d)\b(?![.,]\d)"
+)
+_WHEN_AFTER = re.compile(rf" (?:in|for) (?:the |fiscal )*{_WHEN.pattern}")
+_MID_YEAR = 6
 _FORWARD = re.compile(r" (?:forward|next year['’]s|expected|estimated|forecast)\b")
 _OVER_A_STRETCH = re.compile(
     r" (?:(?:over|across|for|on) the (?:whole|past|last|month|week|quarter)"
@@ -113,6 +120,30 @@ def has_its_years(sentence: Sentence, figure: Figure, known: Known) -> bool:
     return any(
         each.lengths in noted for each in sentence.periods_in(*sentence.clause(figure.start))
     )
+
+
+def is_in_its_year(sentence: Sentence, figure: Figure, known: Known) -> bool | None:
+    """For a past period of the accounts. None if the figure is given no year or month."""
+    assert known.column is not None
+    span, year, month = known.column
+    if sentence.is_listed(figure):
+        return None
+    said = _WHEN_AFTER.match(sentence.lowered, figure.end)
+    start, end = sentence.clause(figure.start)
+    if not said and len(sentence.figures_in(start, end)) == 1:
+        alone = list(_WHEN.finditer(sentence.lowered, start, end))
+        said = alone[0] if len(alone) == 1 else None
+    if not said or sentence.lowered.endswith(("since ", "from ", "than ", "on "), 0, said.start()):
+        return None
+    given = int(said["year"]) % 2000 + 2000
+    if span == "fy":
+        # A year that ends by June may go by the name of the one before.
+        return given == year or (given == year - 1 and month <= _MID_YEAR)
+    if not said["month"]:
+        # A quarter may be named by its fiscal year.
+        return abs(given - year) <= 1
+    # One of 13 weeks may end on the first days of the next month.
+    return 12 * (year - given) + month - (MONTHS.index(said["month"].title()) + 1) in (0, 1)
 
 
 def has_another_date(sentence: Sentence, figure: Figure, known: Known) -> bool:

@@ -74,8 +74,12 @@ _RISE = (
     r"|jump\w*|surg\w+|soar\w*|advanc\w+|added|expan\w+|rebound\w*|bounc\w+|recover\w*"
     r"|outperform\w*|premium|improv\w+|beat\w*|lift\w*|leap\w*|spik\w+"
 )
-FALLING_BEFORE = re.compile(rf"\b(?:{_FALL}|off|below .{{0,40}}by)\b|[跌降亏]|减少|下滑|回撤")
-RISING_BEFORE = re.compile(rf"\b(?<!given )(?<!gave )(?:{_RISE}|above .{{0,40}}by)\b|[涨升增]")
+FALLING_BEFORE = re.compile(
+    rf"\b(?:{_FALL}|off|downside|below .{{0,40}}by)\b|[跌降亏]|减少|下滑|回撤"
+)
+RISING_BEFORE = re.compile(
+    rf"\b(?<!given )(?<!gave )(?:{_RISE}|upside|above .{{0,40}}by)\b|[涨升增]"
+)
 # A few words may stand between: "a 9% one-month decline", "12% year-over-year growth".
 _BETWEEN = r"\)? (?:[\w]+-[\w-]+ |_+ |(?:net|weekly|monthly|quarterly|annual|yoy|price|revenue) )*"
 # "19% off its high" is a fall, and "19% off the April low" a rise.
@@ -83,12 +87,13 @@ _OFF_A_LOW = r"off (?:(?!high|peak)\S+ ){0,4}(?:lows?|bottom|trough)\b"
 FALLING_AFTER = re.compile(
     rf"{_BETWEEN}(?:below|under|beneath|(?!{_OFF_A_LOW})off|less|fewer|behind|lower|down(?! from)"
     r"|lighter|short|shy|drop|decline|decrease|loss|fall|slide|dip|plunge|slump|drawdown|pullback|sell-?off"
-    r"|collapse|crash|rout|tumble|outflow|correction|discount|contraction|underperformance|retreat|deficit)\b"
+    r"|collapse|crash|rout|tumble|outflow|correction|discount|contraction|underperformance|retreat"
+    r"|deficit|downside)\b"
     r"|[の ]?(?:下落|減少|低下|하락|감소)"
 )
 RISING_AFTER = re.compile(
     rf"{_BETWEEN}(?:above|more|ahead|higher|up(?! from)|gain|rise|rally|increase|jump|surge"
-    r"|heavier|uptick|advance|rebound|bounce|premium|growth|outperformance)\b"
+    r"|heavier|uptick|advance|rebound|bounce|premium|growth|outperformance|upside)\b"
     rf"| {_OFF_A_LOW}|[の ]?(?:上昇|増加|상승|증가)"
 )
 # A distance has no sign: "within 1.1% of the high", "1.1% away".

@@ -65,6 +65,17 @@ async def test_each_status_reaches_the_next_stage_as_it_should_and_can_be_amende
     assert "too late" in await refusal(client, "market_analyst", **stage, amend=True)
 
 
+async def test_the_reply_to_the_last_answer_says_that_it_cannot_be_amended(client):
+    run, _ = await start(client, "market")
+    run, briefs = await play(client, run, until="portfolio_manager")
+    answer = answer_to("portfolio_manager", briefs["portfolio_manager", 1]["facts"])
+    stage = {"run_id": run["run_id"], "answer": answer | {"thesis": "Volume was 987M."}}
+    reply = (await client.call_tool("portfolio_manager", stage)).content[0].text
+    assert "cannot be amended: the run has had its last answer" in reply
+    assert "amend=true" not in reply
+    assert "never changes" in await refusal(client, "portfolio_manager", **stage, amend=True)
+
+
 async def test_formulas_become_facts_that_no_other_stage_overwrites(client):
     run, facts = await start(client, "market", "fundamentals")
     close = float(facts["close"].split()[0])

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
@@ -25,7 +26,14 @@ from support.desk import open_services
 from support.runs import by_rules, copy_of, opened
 
 EITHER = {"passes": ("verified", "unchecked"), "fails": ("disputed", "withheld")}
-LINES = Path(__file__).with_name("statements.txt").read_text(encoding="utf-8").splitlines()
+
+
+def lines_of(name):
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+LINES = lines_of("statements.txt")
 
 
 @pytest.fixture(scope="module")
@@ -49,11 +57,22 @@ def status_of(text, cited, evidence):
     return check_claim(text, cited, evidence).status
 
 
+def misjudged(lines, evidence):
+    wrong = []
+    for line in lines:
+        expected, cited, text = (part.strip() for part in line.split("|"))
+        status = status_of(text, cited.split(), evidence)
+        if status not in EITHER.get(expected, (expected,)):
+            wrong.append(f"{status}, not {expected}: {text}")
+    return wrong
+
+
 def evidence_of(values, catalogue=CATALOGUE, texts=()):
     sheet = FactSheet("test", None, "USD")
     for name, value in values.items():
         family = catalogue.require(name)
-        sheet.add(FactId(type(family)(**vars(family) | {"id": name})), value)
+        value, note = value if isinstance(value, tuple) else (value, "")
+        sheet.add(FactId(replace(family, id=name)), value, note)
     facts = {fact.id: fact for fact in (*sheet.facts, *texts)}
     return Evidence(facts, catalogue, dt.date(2025, 5, 15), price_id="close")
 
@@ -65,11 +84,8 @@ def test_each_statement_gets_its_status(runs):
             _, ticker, date, stage = line.split()
             run = by_rules(copy_of(runs[ticker, date]), until=stage)
             evidence = evidence_for(run, STAGES[stage], 1, {})
-        elif not line.startswith("#"):
-            expected, cited, text = (part.strip() for part in line.split("|"))
-            status = status_of(text, cited.split(), evidence)
-            if status not in EITHER.get(expected, (expected,)):
-                wrong.append(f"{status}, not {expected}: {text}")
+        else:
+            wrong += misjudged([line], evidence)
     assert not wrong, "\n".join(wrong)
 
 
@@ -154,6 +170,61 @@ def test_costs_counts_and_opposites(expected, cited, text):
     assert status_of(text, [i for i in evidence.facts if i.startswith(cited)], evidence) == expected
 
 
+COMPANY = {
+    "close": 270.14,
+    "pe_ttm": 36.2,
+    "pe_ttm_own_median": 30.1,
+    "pe_ttm_own_percentile": 87,
+    "pe_ttm_peer_median": 45.3,
+    "price_to_fcf": 41.0,
+    "price_to_fcf_own_median": 28.3,
+    "price_to_fcf_peer_median": 22.6,
+    "peer.MSFT.pe_ttm": 36.1,
+    "peer.META.pe_ttm": 27.9,
+    "implied_growth_pct": (0.135, "a year for 10 years in free cash flow less stock pay"),
+    "revenue_growth_yoy_pct": 0.051,
+    "revenue_cagr_3y_pct": 0.107,
+    "revenue_cagr_5y_pct": 0.179,
+    "revenue_last_quarter": (95.36e9, "quarter to 2025-03-29"),
+    "net_margin_pct": (0.152, "quarter to 2025-03-29"),
+    "net_margin_year_ago_pct": 0.189,
+    "revenue.fy2023_09": (383.3e9, "year to 2023-09-30"),
+    "revenue.q2023_07": (81.8e9, "quarter to 2023-07-01"),
+    "revenue_growth_pct.fy2021_09": (0.333, "year to 2021-09-25"),
+    "product.iphone_q.share_pct": 0.491,
+    "product.iphone_q.growth_pct": (0.019, "quarter to 2025-03-29"),
+    "product.service_q.share_pct": 0.279,
+    "product.service_q.growth_pct": (0.116, "quarter to 2025-03-29"),
+    "segment.med_tech_fy.growth_pct": (0.048, "year to 2024-12-29"),
+    "segment.optumrx_fy.growth_pct": (0.203, "year to 2024-12-29"),
+    "region.tw_q.growth_pct": (-0.023, "quarter to 2025-03-29"),
+    "region.us_q.share_pct": 0.687,
+    "region.non_us_q.share_pct": 0.313,
+    "scenario.bear.value": 93.74,
+    "scenario.bull.value": 215.26,
+    "scenario.bull.upside_pct": -0.203,
+    "move.1.return_pct": (-0.076, "in one session, on 2025-04-01"),
+}
+FILINGS = {
+    "doc.1": "Sales increased 4.3% in 2024, and 6.5% in 2023. Services sales increased 12%. "
+    "Operating income was $36.9 billion and $68.6 billion for 2023 and 2024. "
+    "We expect 2025 capital expenditures of $442 million.",
+    "doc.2": "[Table, in millions: Years ended 2025 against 2024] Sales 416,161 against 391,035.",
+}
+
+
+@pytest.fixture(scope="module")
+def company():
+    filed = dt.date(2025, 2, 13)
+    texts = [Fact(i, text, "filings", "10-K", filed, quoted=True) for i, text in FILINGS.items()]
+    return evidence_of(COMPANY, texts=texts)
+
+
+def test_each_statement_on_a_company_gets_its_status(company):
+    wrong = misjudged(lines_of("company_statements.txt"), company)
+    assert not wrong, "\n".join(wrong)
+
+
 def test_a_random_whole_percentage_seldom_passes_in_prose(market):
     forms = ("Demand grew {}%.", "The stock fell {}%.", "It is {}% below its average.")
     texts = [form.format(number) for form in forms for number in range(1, 61)]
@@ -167,6 +238,8 @@ WORDS = (
     "0.0", "12.1", "274.35", "-", "9" * 40, '"', "May", "31", "2025", "0000-00-00", "İ", "٣", "\0",
     "would", "if", ". ", "six of ten", "999 days", "1e999", "00s", "week", "not", "higher",
     "than", "more than half", "new 20-day high", "seven headlines", "negative", "twice its",
+    "iPhone", "U.S.", "cheaper", "peers", "median", "87th percentile", "double-digit", "FY23",
+    "in 2024", "against", "billion", "over three", "quarter", "on April 1", "grew", "revenue",
 )  # fmt: skip
 TERMS = (
     "close",
@@ -187,10 +260,13 @@ TERMS = (
 @given(
     st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=30), st.sampled_from(["", " "])
 )
-def test_no_text_gives_a_traceback(market, words, space):
+def test_no_text_gives_a_traceback(market, company, words, space):
     text = space.join(words)
     assert check_claim(text, ["close", "rsi_14", "news.3"], market, quote=text).reason
-    assert check_prose(text, market)[0].replace(" [unverified]", "") == text
+    assert check_claim(text, ["pe_ttm", "product.iphone_q.growth_pct"], company).reason
+    assert check_claim(text, list(FILINGS), company).reason
+    for evidence in (market, company):
+        assert check_prose(text, evidence)[0].replace(" [unverified]", "") == text
 
 
 @settings(max_examples=400, deadline=None, derandomize=True)
