@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import anyio.to_thread
+from cachetools import LRUCache
 
 from ..core.asof import AsOf
 from ..core.errors import BadInput, clip, nearest
@@ -17,7 +18,6 @@ BUILT_IN = Path(__file__).parent / "wiki"
 MAX_QUERY_CHARACTERS = 1000
 MAX_RESULTS = 10
 _MAX_WARNINGS = 5
-_MAX_INDEXES = 8
 
 # A file's path, modification time, change time and size.
 Stamp = tuple[str, int, int, int]
@@ -33,7 +33,7 @@ class Shelf:
     problems: dict[str, str] = field(default_factory=dict)
     # For each article whose encoding was guessed.
     warnings: list[str] = field(default_factory=list)
-    indexes: dict[tuple[WikiArticle, ...], Index] = field(default_factory=dict)
+    indexes: LRUCache[tuple[WikiArticle, ...], Index] = field(default_factory=lambda: LRUCache(8))
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,6 @@ class Wiki(Service):
         known = tuple(article for article in shelf.articles.values() if article.is_known(as_of))
         async with self._lock:
             if known not in shelf.indexes:
-                if len(shelf.indexes) >= _MAX_INDEXES:
-                    del shelf.indexes[next(iter(shelf.indexes))]
                 shelf.indexes[known] = await anyio.to_thread.run_sync(Index, known)
             index = shelf.indexes[known]
         return Edition({a.id: a for a in known}, index, _warnings(shelf, as_of))

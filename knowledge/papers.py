@@ -9,6 +9,7 @@ import anyio.to_thread
 from ..core.background import BackgroundTasks
 from ..core.errors import BadInput, DeskError
 from ..core.services import Service, Services
+from ..core.storage.files import file_stamp
 from .pdf import read_pdf
 
 # Leaves a call time for its other work within the 45 seconds that it may take.
@@ -43,7 +44,7 @@ class Papers(Service):
 
     def _reading(self, path: Path, check_only: bool) -> asyncio.Task[str | BadInput]:
         tasks = self._checks if check_only else self._texts
-        return tasks.start(_version(path), partial(self._read, path, check_only))
+        return tasks.start((path, file_stamp(path)), partial(self._read, path, check_only))
 
     async def _read(self, path: Path, check_only: bool) -> str | BadInput:
         """Returns the error instead of raising it, since there may be no caller waiting."""
@@ -63,12 +64,3 @@ async def _result(reading: asyncio.Task[str | BadInput], seconds: float | None) 
     if isinstance(result := reading.result(), BadInput):
         raise BadInput(str(result))
     return result
-
-
-def _version(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        # The error is reported when the file is read.
-        return path
-    return path, status.st_mtime_ns, status.st_ctime_ns, status.st_size

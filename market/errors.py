@@ -2,6 +2,9 @@
 
 from ..core.errors import BadInput, DeskError
 
+# What reading JSON or CSV of an unexpected shape raises.
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
 
 class UnknownSymbol(BadInput):
     pass

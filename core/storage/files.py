@@ -19,6 +19,15 @@ def safe_name(name: str) -> str:
     return f"_{name}" if sys.platform == "win32" and _DEVICE.match(name) else name
 
 
+def file_stamp(path: Path) -> tuple[int, ...]:
+    """Changes when the file does. Empty if it cannot be had, which whoever reads it reports."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
 def write_text(path: Path, text: str, *, overwrite: bool = True) -> None:
     """Writes through a symbolic link to its target. Without `overwrite`, `path` must be new."""
     target = Path(os.path.realpath(path))

@@ -7,6 +7,7 @@ from functools import partial
 
 import anyio
 import anyio.to_thread
+from cachetools import LRUCache
 
 from ...core.background import BackgroundTasks
 from ...core.discovery import preload
@@ -57,7 +58,7 @@ class DocumentLibrary(Service):
         super().__init__(services)
         self.added = AddedDocuments(self.settings)
         self._cache = TextCache(self.settings)
-        self._indexes: dict[str, TextIndex] = {}
+        self._indexes = LRUCache[str, TextIndex](_KEPT_IN_MEMORY)
         self._reading: BackgroundTasks[str, TextIndex | DeskError] = BackgroundTasks()
         self._at_once = anyio.Semaphore(3)
 
@@ -75,7 +76,7 @@ class DocumentLibrary(Service):
         tasks = {}
         for version, document in zip(versions, documents, strict=True):
             if version in self._indexes:
-                found[version] = self._indexes[version] = self._indexes.pop(version)
+                found[version] = self._indexes[version]
             else:
                 tasks[version] = self._reading.start(
                     version, partial(self._index, document, version)
@@ -131,8 +132,6 @@ class DocumentLibrary(Service):
         index = await anyio.to_thread.run_sync(TextIndex, text)
         if text.is_whole:
             self._indexes[version] = index
-            if len(self._indexes) > _KEPT_IN_MEMORY:
-                del self._indexes[next(iter(self._indexes))]
         return index
 
     def _version(self, files: DocumentFiles, form: str | None) -> str:

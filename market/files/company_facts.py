@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import BadInput
+from ..errors import MALFORMED
 from ..records import Records, Statement
 from ..vendors.edgar_facts import of_share_class, read_company_facts
 from .names import in_hand_since
 
 # The largest companies' files take under 10 MB.
 MAX_BYTES = 100_000_000
-_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _LEGAL_FORMS = {"inc", "corp", "corporation", "co", "company", "plc", "ltd", "group", "the"}
 
 
@@ -24,7 +24,7 @@ def read_company_facts_file(path: Path, ticker: str) -> Records[Statement]:
         statements = read_company_facts(path.read_bytes())
     except OSError as error:
         raise BadInput(f"Cannot read {path.name}: {error.strerror}. Check the file.") from error
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise BadInput(
             f"{path.name} is cut off, or is not EDGAR's company facts. {again}"
         ) from error

@@ -11,6 +11,7 @@ from pathlib import Path
 import anyio.to_thread
 
 from ...core.errors import BadInput, clip
+from ...core.storage.files import file_stamp
 from ..kinds.documents import MAX_DOCUMENT_BYTES, Document
 from ..records import Records
 from ..sources.base import known_after
@@ -37,12 +38,7 @@ class _File:
 
     @property
     def version(self) -> str:
-        try:
-            status = self.path.stat()
-        except OSError:
-            # `main` reports the error.
-            return str(self.path)
-        return f"{self.path} {status.st_mtime_ns} {status.st_size}"
+        return f"{self.path} {file_stamp(self.path)}"
 
     async def main(self) -> bytes:
         return await anyio.to_thread.run_sync(read_document_file, self.path)

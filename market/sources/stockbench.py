@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from ...core.errors import BadInput, DeskError
 from ...core.settings.files import FileSettings
 from ..company.sic import classify
-from ..errors import UnknownSymbol
+from ..errors import MALFORMED, UnknownSymbol
 from ..kinds.base import TickerPeriod
 from ..records import (
     Article,
@@ -125,7 +125,7 @@ class StockBenchSource(FolderSource):
             return await self._cache.get((what, paths[0]), paths, load)
         except DeskError:
             raise
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        except (OSError, *MALFORMED) as error:
             where = paths[0].relative_to(self._root).as_posix()
             raise BadInput(
                 f"StockBench's {where} cannot be read ({type(error).__name__}). Unpack it again."

@@ -8,9 +8,10 @@ from typing import Any, Generic, TypeVar
 
 import anyio
 import anyio.to_thread
+from cachetools import LRUCache
 
 from ...core.errors import DeskError
-from ..errors import BadReply, Offline, Throttled
+from ..errors import MALFORMED, BadReply, Offline, Throttled
 from ..records import Records
 from .disk import DiskCache
 from .gate import Gate
@@ -20,7 +21,6 @@ R = TypeVar("R")
 MAX_IN_MEMORY = 200
 # Callers that waited on a download share its failure, rather than each trying again.
 FAILURE_KEPT_FOR = dt.timedelta(seconds=30)
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -59,13 +59,11 @@ class Downloads:
         """With no `folder`, replies are kept in memory only."""
         self.now = now
         self._disk = DiskCache(folder) if folder else None
-        self._entries: dict[str, _Entry] = {}
+        self._entries = LRUCache[str, _Entry](MAX_IN_MEMORY)
 
     async def get(self, request: Request[T]) -> Download[T]:
         key = f"{request.gate.vendor}: {request.what}"
-        entry = self._entries[key] = self._entries.pop(key, None) or _Entry()
-        if len(self._entries) > MAX_IN_MEMORY:
-            del self._entries[next(iter(self._entries))]
+        entry = self._entries.setdefault(key, _Entry())
         async with entry.lock:
             if entry.copy and self._is_fresh(entry.copy.fetched_at, request):
                 return entry.copy
@@ -121,7 +119,7 @@ def _parsed(request: Request[T], fetched_at: dt.datetime, body: str) -> Download
         return Download(request.parse(body), vendor, fetched_at)
     except DeskError:
         raise
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise BadReply(
             f"{vendor} sent {request.what} in a form that cannot be read. Try again later; if it "
             "lasts, update Tickerdesk or choose another vendor in data_vendors."
