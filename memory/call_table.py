@@ -1,6 +1,6 @@
 """The calls that a track record judges, as one array for each field. This module loads NumPy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -43,11 +43,8 @@ class Calls:
     rescored: Flags
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[object]]) -> Self:
-        """Each row has the fields in the order above."""
-        columns = zip(*rows, strict=True) if rows else [()] * len(fields(cls))
-        pairs = zip(fields(cls), columns, strict=True)
-        return cls(*(np.array(column, _DTYPES[field.type]) for field, column in pairs))
+    def of(cls, columns: Mapping[str, Sequence[object]]) -> Self:
+        return cls(*(np.array(columns[each.name], _DTYPES[each.type]) for each in fields(cls)))
 
     def __len__(self) -> int:
         return len(self.side)

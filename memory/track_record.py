@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import anyio.to_thread
+from pydantic_core import from_json
 
 from ..core.asof import stamp
 from ..core.storage.database import Row
@@ -20,17 +21,33 @@ FINAL_AGENTS = (MANAGER, agent_name(MANAGER, "rules"))
 
 _MODEL = "coalesce(model, driver, 'unknown')"
 # The fields of `Calls`. A swing trade counts from its fill, at which its benchmark has no price.
-_QUERY = f"""
-    SELECT agent, ticker, {_MODEL}, backdated, signal, problem,
-        CASE WHEN known_at <= :instant THEN iif(first_hit = 'unfilled', 'unfilled', 'scored')
-            WHEN due_at > :instant THEN 'pending'
-            ELSE 'overdue' END,
-        (action = 'BUY') - (action = 'SELL'), confidence, horizon_days,
-        coalesce(julianday(start_date), 0), coalesce(julianday(end_date), 0),
-        coalesce(return_from_fill, forward_return), benchmark,
-        iif(return_from_fill IS NULL, benchmark_return, NULL), first_hit, trade_return, flag,
-        id IN (SELECT decision_id FROM replaced_outcomes)
-    FROM decisions WHERE as_of <= :instant AND action IS NOT NULL"""
+_COLUMNS = {
+    "agent": "agent",
+    "ticker": "ticker",
+    "model": _MODEL,
+    "backdated": "backdated",
+    "signal": "signal",
+    "problem": "problem",
+    "status": """CASE
+        WHEN known_at <= :instant THEN iif(first_hit = 'unfilled', 'unfilled', 'scored')
+        WHEN due_at > :instant THEN 'pending' ELSE 'overdue' END""",
+    "side": "(action = 'BUY') - (action = 'SELL')",
+    "confidence": "confidence",
+    "horizon": "horizon_days",
+    "start": "coalesce(CAST(julianday(start_date) AS INTEGER), 0)",
+    "end": "coalesce(CAST(julianday(end_date) AS INTEGER), 0)",
+    # With all its digits: SQLite's JSON keeps 15, which could move it across a Hold's band.
+    "change": "json(lower(quote(coalesce(return_from_fill, forward_return))))",
+    "benchmark": "benchmark",
+    "benchmark_change": "iif(return_from_fill IS NULL, benchmark_return, NULL)",
+    "first_hit": "first_hit",
+    "trade_return": "trade_return",
+    "flag": "flag",
+    "rescored": "id IN (SELECT decision_id FROM replaced_outcomes)",
+}
+# One row of JSON arrays is read in half the time of a row for each call.
+_ARRAYS = ", ".join(f'json_group_array({sql}) AS "{name}"' for name, sql in _COLUMNS.items())
+_QUERY = f"SELECT {_ARRAYS} FROM decisions WHERE as_of <= :instant AND action IS NOT NULL"
 _FILTERS = {
     "agent": "agent = :agent",
     "ticker": "ticker = :ticker",
@@ -88,7 +105,8 @@ def _assemble(rows: Sequence[Row], by: By) -> TrackRecord:
         timely, late = own.where(~own.backdated), own.where(own.backdated)
         return RecordGroup(name, record_of(timely, rivals), record_of(late, rivals))
 
-    calls = Calls.of(rows)
+    # A memory that does not exist yet gives no row.
+    calls = Calls.of({name: from_json(rows[0][name]) if rows else [] for name in _COLUMNS})
     groups = calls.split(getattr(calls, by))
     finals = {name: calls.where(calls.agent == name) for name in FINAL_AGENTS}
     final = {name: judged(name, own) for name, own in finals.items() if own}

@@ -1,10 +1,12 @@
 """The verdict against luck: by simulation, and on records whose answer is known."""
 
 import random
+from itertools import product
 
 import numpy as np
 import pytest
 
+from tickerdesk.core.ratings import is_right
 from tickerdesk.memory import judging
 from tickerdesk.memory.call_table import Calls
 from tickerdesk.memory.luck import Periods, running_threshold
@@ -36,7 +38,8 @@ def row(period, action, change, ticker="A", horizon=10, benchmark=None, **more):
 
 
 def record_of(rows, rivals=1):
-    return judging.record_of(Calls.of([[*each.values()] for each in rows]), rivals)
+    columns = {name: [each[name] for each in rows] for name in rows[0]}
+    return judging.record_of(Calls.of(columns), rivals)
 
 
 def moves(count, size=0.04):
@@ -55,6 +58,13 @@ def test_foresight_is_better_and_its_opposite_is_worse():
     low, high = seer.return_over_benchmark_interval
     assert 0 < low < seer.return_over_benchmark < high
     assert record_of([row(n, side(-c), c) for n, c in moves(30)]).verdict == WORSE
+
+
+@pytest.mark.parametrize("action", ["BUY", "HOLD", "SELL"])
+def test_a_hit_is_what_a_calls_own_lesson_calls_right(action):
+    for change, horizon in product((-0.05, -0.02, 0, 0.02, 102 / 100 - 1, 0.05), (1, 10, 252)):
+        record = record_of([row(0, action, change, horizon=horizon)])
+        assert record.hits == is_right(action, change, horizon)
 
 
 def test_holding_a_quiet_currency_is_no_skill():
