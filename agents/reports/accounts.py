@@ -31,7 +31,7 @@ _ROWS = {
     "efficiency_ratio_pct": "Efficiency ratio",
     "loss_ratio_pct": "Loss ratio",
     "net_income": "Net income",
-    "eps_diluted": "Diluted EPS, per share",
+    "eps_diluted": "EPS, per share",
     "ffo": "Funds from operations",
     "free_cash_flow": "Free cash flow",
     "diluted_shares": "Diluted shares",
@@ -54,13 +54,14 @@ class History:
     warnings: Sequence[str]
 
     @cached_property
+    def _largest(self) -> float:
+        facts = (fact for _, row in self.rows for fact in row if fact)
+        return max((abs(f.value or 0) for f in facts if _unit(f) is Unit.MONEY), default=0)
+
+    @property
     def _scale(self) -> tuple[float, str]:
         """One for all amounts, so that columns can be compared."""
-        amounts = (
-            f.value or 0 for _, row in self.rows for f in row if f and _unit(f) is Unit.MONEY
-        )
-        largest = max(map(abs, amounts), default=0)
-        return next(((size, name) for size, name in _SCALES if largest >= 10 * size), (1, ""))
+        return next((scale for scale in _SCALES if self._largest >= 10 * scale[0]), (1, ""))
 
     @property
     def unit(self) -> str:
@@ -68,7 +69,8 @@ class History:
 
     def shown(self, fact: Fact) -> str:
         if fact.value is not None and _unit(fact) is Unit.MONEY:
-            return f"{fact.value / self._scale[0]:z,.2f}"
+            size = self._scale[0]
+            return f"{fact.value / size:z,.{1 if self._largest >= 1000 * size else 2}f}"
         if fact.value is not None and _unit(fact) is Unit.PER_SHARE:
             return f"{fact.value:z,.2f}"
         return value_of(fact)

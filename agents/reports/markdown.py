@@ -8,7 +8,7 @@ from ...core.facts import Fact
 from ...core.formats.markdown import DISCLAIMER, as_text, bullets, inert, table
 from ...market.catalogue.technical import CLOSE
 from ..engine import pipeline
-from ..methods.fact_text import heading_of, value_of
+from ..methods.fact_text import value_of
 from ..record.run import Entry, Run, Step
 from ..record.stage import Phase, Stage
 from ..stages import STAGES
@@ -120,7 +120,7 @@ def _valuation(run: Run) -> Iterator[str]:
         rows = ([name, *map(_shown, facts)] for name, facts in found.compared.items())
         yield table(["Multiple", *found.columns], rows)
     lines = [f"{name}: {value_of(fact)}" for name, fact in found.alone.items()]
-    lines += [f"{heading_of(fact)}: {fact.text}" for fact in valuation.priced_in(run)]
+    lines += [f"{words} {fact.text}" for words, fact in valuation.priced_in(run).items()]
     if lines:
         yield bullets(lines)
     if scenarios := valuation.scenarios(run):

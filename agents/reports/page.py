@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ...core.asof import AsOf
 from ...core.currencies import spelled_out
@@ -13,6 +13,7 @@ from ...core.facts import Fact, format_price
 from ...core.pages import Site, from_markdown, render
 from ...core.pages.charts import Chart, Mark, line_chart
 from ...core.pages.panel import Panel, PanelLoader, Query, load_panel
+from ...core.ratings import ACTION_OF
 from ...core.services import Services
 from ...market.catalogue.technical import CLOSE
 from ...market.market import Market
@@ -39,7 +40,6 @@ from .sources import Sources
 T = TypeVar("T")
 
 CHART_SESSIONS, LONG_CHART_SESSIONS = 126, 504
-_LEVELS = {"entry": "entry_price", "stop": "stop_loss", "target": "price_target"}
 
 # A file is written once, so it waits longer for a slow source than a page does.
 FILE_SECONDS = 20
@@ -88,7 +88,7 @@ async def run_page(
         steps=[(STAGES[step.stage].title, run.entry(step)) for step in pipeline.all_steps(run)],
         cases={side: best_case(run, side) for side in ("bullish", "bearish")},
         conditions=decision["conditions"] if decision else [],
-        chart=_chart(run, prices, decision),
+        chart=_chart(run, prices),
         key_figures=company.key_figures(run),
         multiples=valuation.multiples(run),
         priced_in=valuation.priced_in(run),
@@ -121,7 +121,7 @@ async def _read_prices(services: Services, ticker: str, as_of: AsOf) -> Prices:
     return await (await services.get(Market).view(ticker, as_of)).prices()
 
 
-def _chart(run: Run, found: Panel[Prices], decision: dict[str, Any] | None) -> Panel[Chart]:
+def _chart(run: Run, found: Panel[Prices]) -> Panel[Chart]:
     prices, close = found.value, run.facts.get(CLOSE)
     if prices is None or close is None or close.date is None or close.value is None:
         return Panel(problem=found.problem, loading=found.loading)
@@ -136,10 +136,15 @@ def _chart(run: Run, found: Panel[Prices], decision: dict[str, Any] | None) -> P
     sessions = LONG_CHART_SESSIONS if run.options.long_horizon else CHART_SESSIONS
     days = [day for day in prices.days(sessions) if day <= close.date]
     closes = [each.close if (each := prices.on(day)) else None for day in days]
-    if decision is None:
+    if run.status != "done" or (verdict := PORTFOLIO_MANAGER.latest(run)) is None:
         return Panel(line_chart(days, closes))
-    levels = {name: decision[key] for name, key in _LEVELS.items() if decision[key]}
-    mark = Mark(close.date, decision["action"], decision["rating"])
+    given = {
+        "entry": verdict.entry_price,
+        "stop": verdict.stop_loss,
+        "target": verdict.price_target,
+    }
+    levels = {name: price for name, price in given.items() if price}
+    mark = Mark(close.date, ACTION_OF[verdict.rating], verdict.rating)
     return Panel(line_chart(days, closes, levels=levels, marks=[mark]))
 
 

@@ -9,6 +9,11 @@ from ..record.run import Run
 from ..stages.shared.worth import comparisons, scenario_facts
 
 _COLUMNS = ("At the close", "Own median", "Own percentile", "Peers' median")
+_PRICED_IN = {
+    valuation.IMPLIED_GROWTH: "The price implies growth of",
+    valuation.IMPLIED_RETURN_ON_EQUITY: "The price implies a return on equity of",
+    fundamentals.PE_NORMALISED: "The normalised P/E is",
+}
 
 
 @dataclass(frozen=True)
@@ -47,9 +52,9 @@ def multiples(run: Run) -> Multiples:
     return Multiples([_COLUMNS[at] for at in used], rows, alone)
 
 
-def priced_in(run: Run) -> list[Fact]:
-    implied = (valuation.IMPLIED_GROWTH, valuation.IMPLIED_RETURN_ON_EQUITY)
-    return run.pick(*implied, fundamentals.PE_NORMALISED)
+def priced_in(run: Run) -> dict[str, Fact]:
+    """By the words that lead to its value and its note."""
+    return {words: fact for key, words in _PRICED_IN.items() for fact in run.pick(key)}
 
 
 def scenarios(run: Run) -> list[Scenario]:

@@ -76,6 +76,7 @@ def _environment(package: str) -> Environment:
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader(__name__)]),
         autoescape=True,
+        extensions=["jinja2.ext.do"],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -87,6 +88,9 @@ def _environment(package: str) -> Environment:
         fixed=lambda value, decimals=2: _formatted(value, f"z,.{decimals}f"),
         gain=lambda value, decimals=2: _formatted(value, f"+z,.{decimals}f"),
         shares=lambda value: f"{value:z,.8f}".rstrip("0").rstrip("."),
+        in_percent=lambda value, decimals=1: (
+            _MISSING if value is None else f"{value:z,.{decimals}f}%"
+        ),
         # These two take a fraction.
         percent=lambda value, decimals=1: _formatted(value, f"z.{decimals}%"),
         change=lambda value, decimals=1: _formatted(value, f"+z.{decimals}%"),

@@ -16,7 +16,7 @@ from ...core.services import Services
 from ...market.company.text import valuation_text, with_warnings
 from ...market.company.valuation import Valuation
 from ...memory import track_record_text
-from ...memory.track_record import TrackRecord
+from ...memory.track_record import RecordGroup, TrackRecord
 from ...portfolio.morning_report import MorningBrief
 from ...portfolio.overview import Overview, read_depot
 from ...portfolio.risk import PortfolioRisk, read_risk
@@ -26,7 +26,7 @@ from ...portfolio.theses import OpenCalls, WatchedCall, open_calls
 from . import ViewName
 from .overview import ranked, read_brief
 from .portfolio import depot_names, shown_name
-from .record import read_record
+from .record import final_records, read_record
 from .ticker import Listing, read_listing, read_valuation
 from .visit import Visit
 
@@ -78,7 +78,9 @@ async def describe_view(
         parts.append(part("risk", _risk_in_short if brief else _risk, read_risk, depot))
     if view == "ticker" and visit.offers("research"):
         parts.append(part("valuation", _valuation, read_valuation, subject))
-    if view in ("overview", "record") and visit.offers("memory"):
+    if view == "overview" and visit.offers("memory"):
+        parts.append(part("record", _final_calls, final_records))
+    if view == "record":
         parts.append(part("record", _record, read_record, "agent"))
     said = dict(await asyncio.gather(*parts))
     if view in ("overview", "portfolio") and not depot and visit.offers("portfolio"):
@@ -171,6 +173,17 @@ def _risk(risk: PortfolioRisk) -> Said:
 def _valuation(found: Valuation) -> Said:
     text = f"## Valuation\n\n{valuation_text(found)}"
     return with_warnings(text, found.warnings), found.as_data()
+
+
+def _final_calls(groups: list[RecordGroup]) -> Said:
+    lines = [
+        f"{group.name}, {when}: {own.hits} of {own.scored} right, {own.pending} pending, "
+        f"{own.overdue} overdue: {own.verdict}."
+        for group in groups
+        for when, own in (("made at the time", group.at_the_time), ("backdated", group.backdated))
+        if own
+    ]
+    return f"## Track record\n\n{bullets(lines) or 'No final call yet.'}", {"final": groups}
 
 
 def _record(record: TrackRecord) -> Said:

@@ -39,6 +39,7 @@ async def page(visit: Visit) -> str:
     if not (lists or depots or runs.runs or record.value or record.problem):
         # While the record loads, the page renews itself: the home may hold imported calls.
         return visit.render("welcome.html", record=record)
+    positions = risk.value.figures.positions if risk.value else []
     return visit.render(
         "overview.html",
         today=services.now().astimezone().date(),
@@ -47,6 +48,7 @@ async def page(visit: Visit) -> str:
         ranked_calls=ranked(calls.value)[: None if visit.text("calls") else _CALLS_SHOWN],
         holdings=holdings,
         risk=risk,
+        risks={each.ticker: each.risk_share_pct for each in positions},
         record=record,
         runs=runs.runs,
         lists=lists,

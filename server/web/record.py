@@ -1,5 +1,6 @@
 """The track record, with its calibration."""
 
+from dataclasses import replace
 from typing import get_args
 
 from ...core.errors import BadInput
@@ -15,6 +16,8 @@ from .visit import Visit
 
 # Calls that take longer to score are shown as overdue, until a later visit.
 _SCORING_SECONDS = 15
+# Judging every agent takes seconds in a large memory, and the final calls do not wait for it.
+_GROUPS_SECONDS = 0.1
 
 
 async def page(visit: Visit) -> str:
@@ -23,7 +26,9 @@ async def page(visit: Visit) -> str:
         raise BadInput(f"The record is grouped by {', '.join(get_args(By))}. Choose one of those.")
     return visit.render(
         "record.html",
-        record=await visit.panel(read_record, by),
+        final=await visit.panel(final_records),
+        record=await replace(visit, seconds=_GROUPS_SECONDS).panel(read_record, by),
+        by=by,
         groupings=get_args(By),
         wording=track_record_text,
         calibration=_calibration,
@@ -44,8 +49,7 @@ async def final_records(services: Services) -> list[RecordGroup]:
 
 
 def _calibration(record: Record) -> Chart:
+    bands = ((band["confidence"], band["hit_rate"], band["n"]) for band in record.calibration)
     return share_chart(
-        (said, right, band["n"], f"said {said:.0%}, right {right:.0%} of {band['n']}")
-        for band in record.calibration
-        for said, right in [(band["confidence"], band["hit_rate"])]
+        (said, right, n, f"said {said:.0%}, right {right:.0%} of {n}") for said, right, n in bands
     )

@@ -98,7 +98,7 @@ async def page(visit: Visit) -> str:
 async def read_listing(services: Services, ticker: str) -> Listing:
     view = await market_view(services, ticker, None, None)
     prices = await view.prices()
-    before = view.calendar.shift((prices.unfinished or prices.last).date, -1)
+    before = view.calendar.shift(prices.latest.date, -1)
     is_stale = prices.last.date < view.calendar.last_closed(view.as_of.instant)
     return Listing(await view.instrument(), prices, return_since(prices, before), is_stale)
 

@@ -100,7 +100,7 @@ async def test_a_buy_of_nothing_says_why_and_multiples_have_no_empty_column(tmp_
         desk = services.get(Desk)
         run = (await desk.analyze(TICKER, driver="rules", options=SHORT_RUN)).run
         assert "Add nothing" in (text := text_of(await note_of(services, run.run_id)))
-    assert "Why add nothing: it is already 98.9% of the depot" in text
+    assert "Why add nothing: it is already 98.9% of the depot" in text and "The case for it" in text
     # A run of ten sessions gathers no history of its multiples and no peers.
     assert not multiples(run).columns and "no history or peers to compare" in text
 

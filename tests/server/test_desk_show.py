@@ -32,6 +32,7 @@ async def test_each_view_has_words_data_and_a_page(tmp_path):
         assert f"{TICKER}: {rating} by rules of 2025-04-15" in text and f"{equity:,.2f} USD" in text
         assert [each["run_id"] for each in data["open_calls"]["calls"]] == [run_id]
         assert data["holdings"]["total_equity"] == equity and f"/runs/{run_id}" in html
+        assert "rules.portfolio_manager, backdated: 0 of 0 right, 1 pending" in text
 
         text, data, html = await show(run_id=run_id)
         assert data["decision"] == run["decision"] and f"Final Decision: {rating}" in text

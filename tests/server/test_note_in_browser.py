@@ -60,6 +60,9 @@ async def test_a_note_works_from_a_file_and_inside_a_chat(tmp_path):
         assert not await first_source.is_visible()
         await page.emulate_media(media="print")
         assert "pe_ttm" in await first_source.inner_text() and await first_source.is_visible()
+        # What an A4 page has between its margins.
+        await page.set_viewport_size({"width": 680, "height": 800})
+        assert (await page.locator(".history table").first.bounding_box())["x"] >= 0
         await page.emulate_media(media="screen")
         assert (await page.title()).startswith(TICKER) and requests == [saved.as_uri()]
 

@@ -150,6 +150,12 @@ async def test_pages_show_and_do_only_what_the_toolsets_would(tmp_path):
         assert (await client.post("/watchlist", data=given)).status_code == 404
 
 
+async def test_a_call_made_after_the_close_has_its_horizon_left_and_no_more(tmp_path):
+    async with pages(tmp_path) as (_, services):
+        await services.get(Desk).analyze(TICKER, driver="rules", options=SHORT_RUN)
+        assert "10 of 10" in await view_html(services, "overview")
+
+
 async def test_the_demo_never_fills_a_real_home(tmp_path):
     async with pages(tmp_path / "home", demo=False, data_dir=tmp_path) as (client, _):
         response = await client.post("/demo", data=await form_key(client))
