@@ -128,7 +128,7 @@ def _valuation(run: Run) -> Iterator[str]:
             [each.name, value_of(each.value), _shown(each.upside), each.value.note]
             for each in scenarios
         )
-        yield "The scenarios' assumptions are the client's, and are not checked."
+        yield valuation.whose(scenarios)
         yield table(["Scenario", "Value a share", "Against the price", "Assumptions"], rows)
 
 

@@ -93,6 +93,7 @@ async def run_page(
         multiples=valuation.multiples(run),
         priced_in=valuation.priced_in(run),
         scenarios=valuation.scenarios(run),
+        whose=valuation.whose,
         accounts=accounts,
         history=accounts.value and history_of(run, *accounts.value),
         ahead=company.ahead(run),

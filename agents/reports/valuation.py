@@ -31,10 +31,6 @@ class Scenario:
     value: Fact
     upside: Fact | None
 
-    @property
-    def is_mechanical(self) -> bool:
-        return is_mechanical(self.value)
-
 
 def multiples(run: Run) -> Multiples:
     compared, alone = {}, {}
@@ -66,3 +62,13 @@ def scenarios(run: Run) -> list[Scenario]:
             upside = run.facts.get(valuation.SCENARIO_UPSIDE.member(name=name))
             found.append(Scenario(name.replace("_", " ").capitalize(), fact, upside))
     return sorted(found, key=lambda scenario: scenario.value.value or 0)
+
+
+def whose(found: list[Scenario]) -> str:
+    """Says who made the scenarios' assumptions."""
+    if any(is_mechanical(each.value) for each in found):
+        return (
+            "Mechanical cases only extend the company's own past growth and margins by a fixed "
+            "rule. They are nobody's forecast."
+        )
+    return "The assumptions are the client's, and are not checked. The server did the arithmetic."

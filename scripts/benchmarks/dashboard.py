@@ -1,7 +1,8 @@
 """The dashboard's pages with 10,000 runs and their calls stored. Takes 600 MB of temporary disk.
 
 The runs are copies of the demo's, under other tickers. A page is timed when it is asked for again,
-and after a change of the watchlist, which makes it compute every panel afresh.
+and after a change of the watchlist, which makes it compute every panel afresh: until it is first
+drawn, and until no panel is loading.
 """
 
 import asyncio
@@ -54,12 +55,14 @@ def multiply(settings: Settings) -> str:
 
 
 async def milliseconds(client: httpx.AsyncClient, path: str) -> tuple[float, float]:
-    """Of wall and of CPU time, until no panel is loading."""
-    start, cpu = time.perf_counter(), time.process_time()
-    while "Still loading" in (html := (await client.get(path)).raise_for_status().text):
-        pass
+    """Until the first drawing, and until no panel is loading."""
+    start = time.perf_counter()
+    html = (await client.get(path)).raise_for_status().text
+    first = time.perf_counter()
+    while "Still loading" in html:
+        html = (await client.get(path)).raise_for_status().text
     assert "A bug in Tickerdesk" not in html
-    return (time.perf_counter() - start) * 1000, (time.process_time() - cpu) * 1000
+    return (first - start) * 1000, (time.perf_counter() - start) * 1000
 
 
 async def measure(home: Path) -> int:
@@ -73,11 +76,10 @@ async def measure(home: Path) -> int:
                 await milliseconds(client, path)
                 await edit_watchlist(services, None, ["INDEX.DEMO"], "add")
                 await edit_watchlist(services, None, ["INDEX.DEMO"], "remove")
-                _, afresh = await milliseconds(client, path)
-                times = [await milliseconds(client, path) for _ in range(ROUNDS)]
-                wall, cpu = map(median, zip(*times, strict=True))
-                detail = f"{cpu:.0f} of CPU; afresh, {afresh:,.0f} of CPU"
-                targets.at_most(f"{path}, ms", wall, LIMIT_MS, detail)
+                first, whole = await milliseconds(client, path)
+                warm = median([(await milliseconds(client, path))[1] for _ in range(ROUNDS)])
+                detail = f"afresh, {first:,.0f} to the first drawing and {whole:,.0f} in all"
+                targets.at_most(f"{path}, ms", warm, LIMIT_MS, detail)
     return targets.exit_code
 
 

@@ -78,7 +78,7 @@ async def test_a_clients_run_opens_its_facts_and_shows_what_failed(tmp_path):
     scenarios = page.find_class("scenario")
     assert [text_of(each[0]) for each in scenarios] == ["Bear", "Bull"]
     assert "Assuming growth of 1% for 10 years" in text_of(scenarios[0])
-    assert "their author's" in text_of(scenarios[0].getprevious())
+    assert "are the client's" in text_of(scenarios[0].getprevious())
 
     # The headline is shown, and is no element, link or second script.
     assert HOSTILE in text_of(page) and len(page.xpath("//script")) == 1
@@ -103,6 +103,15 @@ async def test_a_buy_of_nothing_says_why_and_multiples_have_no_empty_column(tmp_
     assert "Why add nothing: it is already 98.9% of the depot" in text and "The case for it" in text
     # A run of ten sessions gathers no history of its multiples and no peers.
     assert not multiples(run).columns and "no history or peers to compare" in text
+
+
+async def test_no_report_gives_mechanical_cases_as_the_clients(tmp_path):
+    options = SHORT_RUN | {"horizon_days": 252}
+    async with open_services(tmp_path, demo=True) as services:
+        desk = services.get(Desk)
+        run = (await desk.analyze(TICKER, "2025-04-15", driver="rules", options=options)).run
+        for report in (await run_page(services, run), full_report(run)):
+            assert "Mechanical cases only extend" in report and "are the client" not in report
 
 
 @pytest.mark.parametrize("date", ["2025-04-15", None])
