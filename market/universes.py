@@ -11,7 +11,6 @@ from ..core.settings import Settings
 from ..core.tickers import parse_ticker
 from .files.headings import TICKER
 from .files.names import entries_of, is_table
-from .sources.demo import COMPANIES
 
 FOLDER = "universes"
 DEMO = "demo"
@@ -50,6 +49,8 @@ class Universe:
 def named_universe(settings: Settings, name: str) -> Universe:
     """`universes/NAME.csv` in the data folder, else in the home. A name is never a path."""
     if settings.demo and name.lower() == DEMO:
+        from .sources.demo import COMPANIES
+
         shares = (ticker for ticker, company in COMPANIES.items() if company.revenue)
         return Universe(DEMO, {ticker: [(None, None)] for ticker in shares})
     folders = [root / FOLDER for root in (settings.data_dir, settings.home) if root]

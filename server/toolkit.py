@@ -30,6 +30,7 @@ DEFAULT_WAIT_SECONDS = 45
 WaitSeconds = Annotated[float, Field(ge=0, le=300)]
 
 Handler = Callable[..., Awaitable["Reply"]]
+_ARGUMENT_MODELS: dict[object, type[BaseModel]] = {}
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,14 @@ class DeskTool(Tool):
 
 
 def _argument_model(spec: ToolSpec) -> type[BaseModel]:
+    """The stages' tools have one signature, and building a model for each would slow the start."""
+    key = spec.handler.__code__, str(inspect.signature(spec.handler))
+    if key not in _ARGUMENT_MODELS:
+        _ARGUMENT_MODELS[key] = _new_argument_model(spec)
+    return _ARGUMENT_MODELS[key]
+
+
+def _new_argument_model(spec: ToolSpec) -> type[BaseModel]:
     types = get_type_hints(spec.handler, include_extras=True)
     _, *parameters = inspect.signature(spec.handler).parameters.values()
     fields: dict[str, Any] = {

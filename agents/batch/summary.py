@@ -1,6 +1,7 @@
 """What a batch leaves beside its runs' folders: the summary file and the index page."""
 
 import datetime as dt
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,29 @@ from ...core.llm.usage import Usage
 from ...core.pages import render
 from ...core.storage.files import write_text
 from .. import reports
-from ..engine.decision import recommendation_of
+from ..engine.decision import StructuredSummary, recommendation_of
 from ..reports.folder import PAGE
 from ..reports.markdown import decided_by
 from .rebalance import Rebalanced
 from .runner import StockResult
 
 _BRIEF_KEYS = ("rating", "action", "entry_price", "stop_loss")
-_OUR_KEYS = ("decided_by", "run_id", "page")
+
+
+@dataclass(frozen=True)
+class _Row:
+    ticker: str
+    date: str
+    # These two are None for a stock that failed.
+    data: StructuredSummary | None
+    decided_by: str | None
+    run_id: str | None
+    page: str | None
+    warnings: int
+    error: str | None
+
+    def only(self, *keys: str) -> dict[str, object]:
+        return {key: getattr(self, key) for key in ("ticker", "date", *keys)}
 
 
 def usage_of(results: list[StockResult]) -> Usage:
@@ -28,18 +44,18 @@ def write_summary(
 ) -> dict[str, Any]:
     """`traded` is given in portfolio mode."""
     rows = [_row(result, now) for result in results]
-    done = [row for row in rows if not row["error"]]
+    done = [row for row in rows if not row.error]
     generated_at, usage = now.astimezone(), usage_of(results)
     summary = {
         "generated_at": generated_at.isoformat(timespec="seconds"),
-        "stocks": [_only(row, "ticker", "date", "data", *_OUR_KEYS) for row in done],
+        "stocks": [row.only("data", "decided_by", "run_id", "page") for row in done],
         "summary": {
             "total_stocks_analyzed": len(done),
             "stocks": [
-                _only(row, "ticker", "date") | _only(row["data"], *_BRIEF_KEYS) for row in done
+                row.only() | {key: row.data[key] for key in _BRIEF_KEYS} for row in rows if row.data
             ],
         },
-        "failures": [_only(row, "ticker", "date", "error") for row in rows if row["error"]],
+        "failures": [row.only("error") for row in rows if row.error],
         "usage": vars(usage),
     }
     if traded is not None:
@@ -57,19 +73,15 @@ def write_summary(
     return summary
 
 
-def _row(result: StockResult, now: dt.datetime) -> dict[str, Any]:
+def _row(result: StockResult, now: dt.datetime) -> _Row:
     run = result.run
-    return {
-        "ticker": result.stock.ticker,
-        "date": str(run.date if run else result.stock.date or now.astimezone().date()),
-        "data": recommendation_of(run) if run and not result.error else None,
-        "decided_by": decided_by(run) if run and not result.error else None,
-        "run_id": run and run.run_id,
-        "page": result.folder and f"{result.folder.name}/{PAGE}",
-        "warnings": len(run.warnings) if run else 0,
-        "error": result.error,
-    }
-
-
-def _only(row: dict[str, Any], *keys: str) -> dict[str, Any]:
-    return {key: row[key] for key in keys}
+    return _Row(
+        ticker=result.stock.ticker,
+        date=str(run.date if run else result.stock.date or now.astimezone().date()),
+        data=recommendation_of(run) if run and not result.error else None,
+        decided_by=decided_by(run) if run and not result.error else None,
+        run_id=run.run_id if run else None,
+        page=f"{result.folder.name}/{PAGE}" if result.folder else None,
+        warnings=len(run.warnings) if run else 0,
+        error=result.error,
+    )

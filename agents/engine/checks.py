@@ -1,9 +1,8 @@
 """The checks that every answer passes, whoever gave it."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ...core.checks.evidence import Evidence
 from ...core.checks.verdict import MARK
 from ...core.errors import BadInput, clip, nearest
 from ...core.facts import Fact
@@ -16,6 +15,10 @@ from ..record.catalogue import CATALOGUE, is_proposal
 from ..record.run import Check, Entry, Run, Withheld
 from ..record.stage import Stage
 from .brief import heard_by, write_brief, writes_english
+
+# The checker's patterns take long to compile, so it is imported where it is used.
+if TYPE_CHECKING:
+    from ...core.checks.evidence import Evidence
 
 # Prose that only says what might happen.
 _SUPPOSING = ("invalidation",)
@@ -73,7 +76,6 @@ def verify(
     if driver == "rules":
         entry.checks = _inherited_checks(run, answer)
         return entry, list(own.values())
-    # Its patterns take long to compile, and a server starts without them.
     from ...core.checks.check import check_claim
 
     evidence = evidence_for(run, stage, turn, own)
@@ -94,7 +96,9 @@ def verify(
     return entry, list(own.values())
 
 
-def evidence_for(run: Run, stage: Stage[Any], turn: int, own: dict[str, Fact]) -> Evidence:
+def evidence_for(run: Run, stage: Stage[Any], turn: int, own: dict[str, Fact]) -> "Evidence":
+    from ...core.checks.evidence import Evidence
+
     brief, facts = write_brief(run, stage, turn), run.facts | own
     return Evidence(
         facts,
@@ -130,7 +134,7 @@ def _warning(entry: Entry, status: str, text: str, reason: str) -> str:
     return f'{entry.stage}: unverified claim {status}: "{clip(text, 160)}" {reason}'
 
 
-def _mark(entry: Entry, field: str, index: int | None, text: str, evidence: Evidence) -> None:
+def _mark(entry: Entry, field: str, index: int | None, text: str, evidence: "Evidence") -> None:
     from ...core.checks.check import check_prose
 
     marked, failed = check_prose(text, evidence, supposed=field in _SUPPOSING)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...core.errors import BadInput, DeskError
 from ...core.services import Services
 from ..lookup.web import gate_now, search
-from ..lookup.web_log import ANNEX, OPEN, Query
+from ..lookup.web_log import OPEN, WEB_LOG, Query
 from ..record.run import Run
 from ..stages.researcher import RESEARCHER
 from .desk import Desk
@@ -29,7 +29,7 @@ async def search_for_client(
         async with store.editing(run_id, lease) as run:
             _refuse_if_late(run)
             run.add_facts(found.facts)
-            run.annex[ANNEX] = found.log.model_dump()
+            run.annex |= WEB_LOG.holding(found.log)
             run.warn(*found.warnings)
     return run, found.warnings
 

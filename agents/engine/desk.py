@@ -17,6 +17,7 @@ from ...core.settings.options import Driver
 from ...knowledge.documents.library import DocumentLibrary
 from ...market.market import Market
 from ...portfolio.store import DepotStore
+from ..record.annex import Annex
 from ..record.run import Run, Step
 from ..stages import STAGES
 from . import pipeline
@@ -29,7 +30,7 @@ OnProgress = Callable[[Run], Awaitable[None]]
 # "recent": an unfinished run, or one that ended within REUSE_WINDOW.
 Reuse = Literal["never", "unfinished", "recent"]
 
-DATA_REVISION = "data_revision"
+DATA_REVISION = Annex("data_revision", str)
 REUSE_WINDOW = dt.timedelta(minutes=10)
 PROGRESS_SECONDS = 5
 
@@ -97,7 +98,7 @@ class Desk(Service):
         run = await new_run(self.services, ticker, date, driver, chosen)
         run.fresh = reuse == "never"
         if revision := await self.services.get(Market).source.revision(run.ticker):
-            run.annex[DATA_REVISION] = revision
+            run.annex |= DATA_REVISION.holding(revision)
         fingerprint = await self._fingerprint(run, models)
         kept = await self._store.add(
             run, fingerprint, lambda old: self._stands_in(old, run, reuse), admit
@@ -236,7 +237,7 @@ class Desk(Service):
 
     def _stands_in(self, earlier: Run, run: Run, reuse: Reuse) -> bool:
         # Runs of format 1 have no revision, which is why it is not in the fingerprint.
-        if earlier.annex.get(DATA_REVISION) not in (None, run.annex.get(DATA_REVISION)):
+        if DATA_REVISION.of(earlier) not in (None, DATA_REVISION.of(run)):
             return False
         if reuse == "never" or not _is_resumable(earlier):
             return False

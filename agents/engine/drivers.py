@@ -15,8 +15,9 @@ from ...core.llm.question import Question
 from ...core.settings import Settings
 from ...core.settings.options import Options
 from ...memory.analyst_cache import AnalystCache, cache_key
+from ..record.annex import Annex
 from ..record.answers import Answer
-from ..record.run import Run
+from ..record.run import Run, Step
 from ..record.stage import Phase, Stage
 from ..record.step_context import StepContext
 from ..stages import STAGES
@@ -56,6 +57,11 @@ def models_for(settings: Settings, options: Options) -> list[str]:
 def token_share(settings: Settings, run: Run, side_by_side: int) -> int:
     """What one step may spend, so that steps running together cannot pass the run's cap."""
     return (settings.max_tokens_per_run - run.total_usage.tokens) // max(side_by_side, 1)
+
+
+def cache_outcome(step: Step) -> Annex[str]:
+    """Whether an analyst's answer was reused: a "hit" or a "miss"."""
+    return Annex(f"analyst_cache.{step.key}", str)
 
 
 def _endpoint(context: StepContext, stage: Stage[Any]) -> Endpoint:
@@ -104,12 +110,13 @@ async def _ask_model(context: StepContext, stage: Stage[Any]) -> Answered:
         answer = await _ask_once(context, endpoint, question)
     else:
         answer = await client.ask(endpoint, question, context.meter)
+    answered = Answered(answer, endpoint.label, reviewed.get(answer.model_dump_json()))
     if isinstance(answer, Narrowed):
         context.warn(
             f"{endpoint.label} was given fixed lists for confidence, levels and size, which hold "
             "only what the desk's rules allow. A valid answer is then no sign of good judgement."
         )
-    return Answered(answer, endpoint.label, reviewed.get(answer.model_dump_json()))
+    return answered
 
 
 def _narrowing(run: Run, stage: Stage[Any], brief: Brief) -> Callable[[], type[Answer]]:
@@ -131,11 +138,11 @@ async def _ask_once(context: StepContext, endpoint: Endpoint, question: Question
         with suppress(ValidationError, BadInput):
             answer = question.answer.model_validate(kept)
             refuse_if_broken(run, STAGES[step.stage], answer)
-            context.annex(f"analyst_cache.{step.key}", "hit")
+            context.keep(cache_outcome(step), "hit")
             context.warn("Analysts' answers to the same briefs were reused. A fresh run asks anew.")
             return answer
     answer = await services.get(ModelClient).ask(endpoint, question, context.meter)
-    context.annex(f"analyst_cache.{step.key}", "miss")
+    context.keep(cache_outcome(step), "miss")
     # A later run would lack the passages that its searches found.
     if not context.has_added_facts:
         given = answer.model_dump(mode="json")

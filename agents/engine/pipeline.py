@@ -47,7 +47,7 @@ def ready(run: Run) -> list[Step]:
 
 
 def driver_of(run: Run, step: Step) -> Driver:
-    return "rules" if STAGES[step.stage].computed else run.assigned.get(step.key, run.driver)
+    return "rules" if STAGES[step.stage].computed else run.driver_of(step)
 
 
 def find_step(run: Run, name: str, turn: int | None, answer: Answer | None = None) -> Step:

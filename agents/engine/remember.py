@@ -8,7 +8,7 @@ from ...market.catalogue.technical import CLOSE
 from ...memory.call_store import MANAGER, CallStore, call_store_of
 from ...memory.notes import NoteStore
 from ...memory.records import NewCall, agent_name
-from ..methods.swing_gates import ANNEX
+from ..methods.swing_gates import gates_of
 from ..methods.thesis_conditions import stored_conditions
 from ..record.run import Run
 from ..record.situation import situation_of
@@ -58,7 +58,7 @@ async def remember(services: Services, run: Run) -> list[str]:
 def _key_drivers(run: Run, made: StageCall) -> Any:
     drivers = made.call.key_drivers
     if STAGES[made.stage].phase == Phase.SWING and isinstance(drivers, dict):
-        return {"regime": run.annex[ANNEX]["regime"], **drivers}
+        return {"regime": gates_of(run).regime, **drivers}
     if made.stage != PORTFOLIO_MANAGER.name:
         return drivers
     verdict, close = PORTFOLIO_MANAGER.read(made.entry), run.facts[CLOSE]

@@ -20,4 +20,4 @@ Stages = Sequence[Stage[Any]]
 class Gathered:
     facts: Sequence[Fact] = ()
     warnings: Sequence[str] = ()
-    annex: Mapping[str, Any] = field(default_factory=dict)
+    annex: Mapping[str, object] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 from ...core.facts import text_fact
 from ...core.services import Services
 from ...memory.champions import RuleBook
-from ..methods.champion_check import ANNEX
+from ..methods.champion_check import CHAMPIONS
 from ..record.catalogue import CHAMPION
 from ..record.run import Run
 from . import Gathered, Stages
@@ -22,4 +22,4 @@ async def gather(services: Services, run: Run, stages: Stages) -> Gathered:
         )
         for each in champions
     ]
-    return Gathered(facts, annex={ANNEX: [each.rule.model_dump() for each in champions]})
+    return Gathered(facts, annex=CHAMPIONS.holding([each.rule for each in champions]))

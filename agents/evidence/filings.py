@@ -14,7 +14,14 @@ from ...knowledge.documents.listing import DocumentList
 from ...knowledge.documents.results import quote
 from ...knowledge.documents.store import SUPPLIED
 from ...market.market import Market
-from ..lookup.documents import ANNEX, SUPPLIED_PASSAGES, document_name, passage_facts, quoted_fact
+from ..lookup.documents import (
+    SEARCHABLE,
+    SUPPLIED_PASSAGES,
+    Searchable,
+    document_name,
+    passage_facts,
+    quoted_fact,
+)
 from ..record import document_facts as ids
 from ..record.run import Run
 from . import Gathered, Stages
@@ -33,9 +40,10 @@ async def gather(services: Services, run: Run, stages: Stages) -> Gathered:
     library, settings = services.get(DocumentLibrary), services.settings
     view = await services.get(Market).view(run.ticker, run.as_of)
     listed = await library.listing(view)
-    has_tools = bool({"all", "research"}.intersection(settings.toolsets))
     today = run.as_of.live and not settings.demo
-    annex = {ANNEX: {"count": len(listed.documents), "tools": has_tools, "today": today}}
+    annex = SEARCHABLE.holding(
+        Searchable(len(listed.documents), settings.offers("research"), today)
+    )
     # A fund files none of these reports, so it does not miss them.
     warnings = listed.warnings if run.instrument.kind == "stock" else []
     if not listed.documents:

@@ -12,6 +12,7 @@ from ...memory import feedback
 from ...memory.call_store import MANAGER, call_store_of, score_before_run
 from ...memory.notes import Note, NoteStore
 from ...memory.records import RULES_PREFIX, StoredCall, agent_name
+from ..methods.feedback_bounds import FEEDBACK
 from ..record.catalogue import (
     EARLIER_CALLS,
     FEEDBACK_ANALYSTS,
@@ -74,7 +75,7 @@ async def gather(services: Services, run: Run, stages: Stages) -> Gathered:
     if not await notes.is_empty():
         facts += _standing_notes(await notes.standing(run.ticker, instant), run, judges)
         facts += await _reflections(notes, run, agents)
-    return Gathered(facts, annex={"feedback": stretches} if stretches["long"] else {})
+    return Gathered(facts, annex=FEEDBACK.holding(stretches) if stretches["long"] else {})
 
 
 def _earlier_calls(earlier: Sequence[StoredCall], stages: Stages) -> Iterator[Fact]:

@@ -1,7 +1,5 @@
 """What the user's depot held at the run's instant, and its risk."""
 
-from dataclasses import asdict
-
 from ...core.errors import BadInput
 from ...core.facts import FactSheet
 from ...core.services import Services
@@ -12,7 +10,7 @@ from ...portfolio.risk import values_of
 from ...portfolio.risk_model import risk_model
 from ...portfolio.store import DepotStore
 from ...portfolio.trade_risk import TradeRisk
-from ..methods.trade_effect import ANNEX
+from ..methods.trade_effect import TRADE_RISK
 from ..record.run import Run
 from . import Gathered, Stages
 
@@ -59,4 +57,4 @@ async def gather(services: Services, run: Run, stages: Stages) -> Gathered:
         warnings.append(
             f"The depot's risk is probably understated: too few prices of {', '.join(guessed)}."
         )
-    return Gathered([*facts, *sheet.facts], warnings, {ANNEX: asdict(risk)})
+    return Gathered([*facts, *sheet.facts], warnings, TRADE_RISK.holding(risk))

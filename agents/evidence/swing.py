@@ -5,7 +5,7 @@ from ...core.services import Services
 from ...market.catalogue.technical import CLOSE
 from ...market.facts.swing import swing_setup
 from ...market.market import Market
-from ..methods.swing_gates import ANNEX, Gates
+from ..methods.swing_gates import GATES, Gates
 from ..record.catalogue import (
     SWING_EARNINGS_CHECK,
     SWING_MAX_ENTRY_DISTANCE,
@@ -38,4 +38,4 @@ async def gather(services: Services, run: Run, stages: Stages) -> Gathered:
     sheet.add(SWING_MIN_CONVICTION, gates.conviction_threshold)
     sheet.add(SWING_MAX_HOLDING_DAYS, gates.max_holding_days, "sessions")
     sheet.add(SWING_MAX_ENTRY_DISTANCE, gates.entry_reach(run), "from the market")
-    return Gathered([*setup.facts, *sheet.facts], annex={ANNEX: gates.model_dump()})
+    return Gathered([*setup.facts, *sheet.facts], annex=GATES.holding(gates))

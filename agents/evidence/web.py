@@ -1,7 +1,7 @@
 """Whether the researcher may search the web. The search itself comes with that stage."""
 
 from ...core.services import Services
-from ..lookup.web_log import ANNEX, WebLog, gate
+from ..lookup.web_log import WEB_LOG, WebLog, gate
 from ..record.run import Run
 from . import Gathered, Stages
 
@@ -11,4 +11,4 @@ async def gather(services: Services, run: Run, stages: Stages) -> Gathered:
         outcome=gate(services.settings, run, run.as_of.live),
         max_queries=services.settings.research_search_queries_max,
     )
-    return Gathered(annex={ANNEX: log.model_dump()})
+    return Gathered(annex=WEB_LOG.holding(log))

@@ -1,1 +1,1 @@
-"""What a stage can search while it answers: the wiki and the web."""
+"""What a stage can search while it answers: the wiki, the web and the filings."""

@@ -1,7 +1,7 @@
 """Passages of a company's documents as facts of a run, and the searches that briefs offer."""
 
-import datetime as dt
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...core.catalogue import FactId
@@ -13,17 +13,28 @@ from ...knowledge.documents.results import Quote, origin_of
 from ...knowledge.documents.store import SUPPLIED
 from ...market.kinds.documents import Document
 from ...market.market import Market
+from ..record.annex import Annex
 from ..record.document_facts import DOCUMENT_PASSAGE, SUPPLIED_PASSAGE
 from ..record.run import Run, Step
 
 if TYPE_CHECKING:
     from ..record.step_context import StepContext
 
-# In a run's annex: how many documents can be searched, and whether a client has the tools.
-ANNEX = "documents"
 PASSAGES_PER_SEARCH = 3
 # Of each supplied text. The rest is found by searching it.
 SUPPLIED_PASSAGES = 3
+
+
+@dataclass(frozen=True)
+class Searchable:
+    count: int
+    # A client has the tools that read and add documents.
+    tools: bool
+    # What it finds on the web may join the run.
+    today: bool
+
+
+SEARCHABLE = Annex("documents", lambda stored: Searchable(**stored))
 
 
 def document_name(document: Document) -> str:
@@ -36,8 +47,9 @@ def document_name(document: Document) -> str:
 def quoted_fact(fact_id: FactId, label: str, text: str, document: Document, place: str) -> Fact:
     """Stages after the analysts get only `label`, and the sentences that claims quote."""
     source = f"{document.id}, {place} ({origin_of(document)})"
-    date: dt.date = document.published
-    return text_fact(fact_id, f"{label}: {text}", source, date, headline=label, url=document.url)
+    return text_fact(
+        fact_id, f"{label}: {text}", source, document.published, headline=label, url=document.url
+    )
 
 
 def passage_facts(run: Run, quotes: Sequence[Quote], *, in_briefs: bool = False) -> list[Fact]:
@@ -56,16 +68,16 @@ def passage_facts(run: Run, quotes: Sequence[Quote], *, in_briefs: bool = False)
 
 def documents_offer(run: Run, step: Step, *, web: bool = False) -> dict[str, str]:
     """A section for the brief, empty unless the client answers `step`. `web` adds document_add."""
-    known = run.annex.get(ANNEX, {})
-    if run.assigned.get(step.key, run.driver) != "client" or not known.get("tools"):
+    known = SEARCHABLE.of(run)
+    if run.driver_of(step) != "client" or not (known and known.tools):
         return {}
     offers = []
-    if count := known["count"]:
+    if count := known.count:
         offers.append(
             f'To read more in {count} document(s), call document_search("{run.ticker}", query, '
             f'run_id="{run.run_id}") or document_read.'
         )
-    if web and known.get("today"):
+    if web and known.today:
         offers.append("To cite what your own web search finds, call document_add with this run_id.")
     return {"Documents": " ".join(offers)}
 
@@ -73,8 +85,8 @@ def documents_offer(run: Run, step: Step, *, web: bool = False) -> dict[str, str
 def document_tools(context: "StepContext") -> tuple[Sequence[Search], int]:
     """For `Stage.tools`. What the model finds becomes citable, and is saved with its answer."""
     run, services = context.run, context.services
-    rounds = services.settings.document_search_rounds
-    if not rounds or not run.annex.get(ANNEX, {}).get("count"):
+    rounds, known = services.settings.document_search_rounds, SEARCHABLE.of(run)
+    if not (rounds and known and known.count):
         return (), 0
 
     async def search_filings(query: str) -> str:

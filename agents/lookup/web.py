@@ -18,7 +18,7 @@ from ..record.answers import Answer
 from ..record.catalogue import WEB_PAGE
 from ..record.run import Run
 from ..record.step_context import StepContext
-from .web_log import ANNEX, KEY_VARIABLE, OPEN, VENDOR_ERROR, Query, WebLog, gate, log_of
+from .web_log import KEY_VARIABLE, OPEN, VENDOR_ERROR, WEB_LOG, Query, WebLog, gate, log_of
 
 if TYPE_CHECKING:
     from .tavily import WebPage
@@ -72,7 +72,7 @@ async def search_before_answering(context: StepContext, findings: str) -> None:
             context.warn(f"Web research used its two stock queries, as planning failed: {reason}")
     found = await search(context.services, run, planned)
     context.add_facts(found.facts)
-    context.annex(ANNEX, found.log.model_dump())
+    context.keep(WEB_LOG, found.log)
     for warning in found.warnings:
         context.warn(warning)
 

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from ...core.settings import Settings
+from ..record.annex import Annex
 from ..record.answers import Answer
 from ..record.run import Run
 
-ANNEX = "web"
 KEY_VARIABLE = "TAVILY_API_KEY"
 OPEN = "open"
 HISTORICAL = "disabled (historical date)"
@@ -24,7 +24,7 @@ class Query(Answer):
 
 
 class WebLog(BaseModel):
-    """Stored in the run's annex. The results are the facts on the topic `web`."""
+    """The results are the facts on the topic `web`."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -34,6 +34,9 @@ class WebLog(BaseModel):
     queries: list[Query] = []
     # A bull or a bear query had to be added.
     was_patched: bool = False
+
+
+WEB_LOG = Annex("web", WebLog.model_validate)
 
 
 def gate(settings: Settings, run: Run, is_today: bool) -> str:
@@ -48,7 +51,7 @@ def gate(settings: Settings, run: Run, is_today: bool) -> str:
 
 
 def log_of(run: Run) -> WebLog:
-    return WebLog.model_validate(run.annex.get(ANNEX) or {"outcome": BY_CONFIG, "max_queries": 0})
+    return WEB_LOG.of(run) or WebLog(outcome=BY_CONFIG, max_queries=0)
 
 
 def metadata_line(run: Run) -> str:

@@ -5,7 +5,6 @@ from ..record.run import Run, Step
 
 def wiki_offer(run: Run, step: Step) -> dict[str, str]:
     """A section for the brief, empty unless the client answers `step`."""
-    by_client = run.assigned.get(step.key, run.driver) == "client"
-    if not (by_client and run.options.knowledge_base_enabled):
+    if run.driver_of(step) != "client" or not run.options.knowledge_base_enabled:
         return {}
     return {"Wiki": f'For more research, you may call wiki_search(query, run_id="{run.run_id}").'}

@@ -4,13 +4,14 @@ from ...core.errors import BadInput
 from ...core.facts import Fact
 from ...core.ratings import Action
 from ...memory.champions import Rule
+from ..record.annex import Annex
 from ..record.run import Run
 
-ANNEX = "champions"
+CHAMPIONS = Annex("champions", lambda rules: [Rule.model_validate(rule) for rule in rules])
 
 
 def champions_of(run: Run) -> list[Rule]:
-    return [Rule.model_validate(rule) for rule in run.annex.get(ANNEX, ())]
+    return CHAMPIONS.of(run) or []
 
 
 def barring(run: Run, action: Action) -> Rule | None:

@@ -4,8 +4,12 @@ Both are ceilings: feedback never changes a direction or adds risk, and applying
 """
 
 from ...core.ratings import Action
+from ...memory.feedback import Stretch
+from ..record.annex import Annex
 from ..record.run import Run
 
+# The short and the long stretch.
+FEEDBACK = Annex[dict[str, Stretch | None]]("feedback", dict)
 # A rule's highest confidence, held with the weight of so many independent calls.
 _PRIOR, _PRIOR_CALLS = 0.62, 10
 _DEEP_DRAWDOWN = -0.10
@@ -15,7 +19,7 @@ _MAX_BUY_PCT = (100, 35, 25, 15)
 
 def bounded_confidence(run: Run, action: Action, confidence: float) -> float:
     """A Hold's confidence comes from volatility, of which directional calls say nothing."""
-    record = run.annex.get("feedback", {}).get("long")
+    record = (FEEDBACK.of(run) or {}).get("long")
     if record is None or action == "HOLD":
         return confidence
     weight = record["independent"]
@@ -28,7 +32,7 @@ def bounded_size(run: Run, action: Action, size_pct: float) -> float:
     """Only purchases are cut: a smaller sale would keep more risk."""
     if action != "BUY":
         return size_pct
-    stretches = run.annex.get("feedback", {})
+    stretches = FEEDBACK.of(run) or {}
     short, long = stretches.get("short"), stretches.get("long")
     warnings = (
         short is not None and short["mean_return"] < 0,

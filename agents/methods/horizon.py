@@ -10,7 +10,7 @@ from ...market.catalogue import signals, technical
 from ..record.catalogue import TYPICAL_MOVE
 from ..record.run import Run
 
-_USUAL_VOLATILITY_PCT = 25
+USUAL_VOLATILITY_PCT = 25
 # By the sessions that each is measured over.
 _SLOW_VOLATILITIES = {
     63: signals.VOLATILITY_3M,
@@ -39,7 +39,7 @@ def volatility_for(run: Run, horizon: int) -> FactId | None:
 def typical_move(run: Run, horizon: int) -> float:
     """One standard deviation of the return over the horizon, as a fraction."""
     measured = volatility_for(run, horizon)
-    yearly = ((run.value(measured) if measured else None) or _USUAL_VOLATILITY_PCT) / 100
+    yearly = ((run.value(measured) if measured else None) or USUAL_VOLATILITY_PCT) / 100
     every_day = run.instrument is not None and run.instrument.kind == "crypto"
     return yearly * math.sqrt(horizon / (365 if every_day else 252))
 

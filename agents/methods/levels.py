@@ -53,6 +53,8 @@ LEVELS_HELP = (
 )
 # An entry further from the market than this is a slip, or a trade that will never fill.
 MAX_ENTRY_DISTANCE = 0.15
+# Of the price. Stands in when the history is too short for an ATR.
+RANGE_IF_UNKNOWN = 0.02
 
 
 class Levels(StageAnswer):
@@ -134,13 +136,13 @@ def describe_levels(levels: Levels) -> str:
 def level_step(run: Run) -> float:
     """The unit in which levels are set: the ATR or, for an investment, half a typical move.
 
-    Without an ATR it is 2% of the price. Its bounds keep levels apart, and above zero.
+    Its bounds keep levels apart, and above zero.
     """
     price = market_price(run)
     if run.options.long_horizon:
         step = price * typical_move(run, run.options.horizon_days) / 2
     else:
-        step = run.value(ATR_14) or price * 0.02
+        step = run.value(ATR_14) or price * RANGE_IF_UNKNOWN
     return min(max(step, price * 0.002), price * 0.15)
 
 

@@ -10,6 +10,8 @@ NEUTRAL_WITHIN = 0.15
 STRONG_FROM = 0.45
 # Even unanimous signals are right only a little more often than not, over days or weeks.
 MAX_EDGE = 0.12
+# Calm spells end, which a random walk does not know.
+_SUREST_HOLD = 0.9
 
 
 def stance_of(score: float) -> Stance:
@@ -29,10 +31,14 @@ def rating_of(score: float) -> Rating:
 def confidence_in(stance: Stance, score: float, run: Run) -> float:
     if stance != "neutral":
         return round(0.5 + MAX_EDGE * abs(score), 2)
-    return chance_of_a_right_hold(run, run.options.horizon_days)
+    return confidence_in_a_hold(run, run.options.horizon_days)
+
+
+def confidence_in_a_hold(run: Run, horizon: int) -> float:
+    return min(_SUREST_HOLD, chance_of_a_right_hold(run, horizon))
 
 
 def chance_of_a_right_hold(run: Run, horizon: int) -> float:
     """That a random walk at the volatility that suits the horizon ends inside the band."""
     sigma = typical_move(run, horizon)
-    return round(min(0.9, math.erf(hold_band(horizon) / sigma / math.sqrt(2))), 2)
+    return round(min(0.99, math.erf(hold_band(horizon) / sigma / math.sqrt(2))), 2)

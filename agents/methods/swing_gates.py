@@ -7,11 +7,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from ...core.facts import format_price
 from ...core.ratings import Action
 from ...market.catalogue.events import NEXT_EARNINGS
+from ..record.annex import Annex
 from ..record.answers import Confidence, Paragraph, Point, Price, Sentence, StageAnswer
 from ..record.run import Run
 from .levels import market_price
 
-ANNEX = "swing"
 SetupType = Literal["pullback", "catalyst", "none"]
 
 _CATALYSTS: set[tuple[Action, SetupType]] = {("BUY", "catalyst"), ("SELL", "catalyst")}
@@ -56,8 +56,6 @@ class SwingTrade(StageAnswer):
 
 
 class Gates(BaseModel):
-    """Stored in the run's annex."""
-
     model_config = ConfigDict(defer_build=True)
 
     regime: str
@@ -136,5 +134,10 @@ def _event_objections(trade: SwingTrade, run: Run) -> list[str]:
     return found
 
 
+GATES = Annex("swing", Gates.model_validate)
+
+
 def gates_of(run: Run) -> Gates:
-    return Gates.model_validate(run.annex[ANNEX])
+    gates = GATES.of(run)
+    assert gates is not None, "the run must have a swing trader"
+    return gates

@@ -4,16 +4,16 @@ from ...core.facts import Fact, FactSheet
 from ...core.ratings import Action
 from ...portfolio.risk_catalogue import AFTER_TRADE
 from ...portfolio.trade_risk import TradeRisk
+from ..record.annex import Annex
 from ..record.run import Run
 
-ANNEX = "depot_risk"
+TRADE_RISK = Annex("depot_risk", lambda stored: TradeRisk(**stored))
 
 
 def trade_effect(action: Action, size_pct: float, run: Run) -> list[Fact]:
     """Nothing without a depot, or for a plan that trades nothing."""
-    if ANNEX not in run.annex or action == "HOLD":
+    if (risk := TRADE_RISK.of(run)) is None or action == "HOLD":
         return []
-    risk = TradeRisk(**run.annex[ANNEX])
     traded = size_pct / 100 * (risk.cash if action == "BUY" else -risk.held)
     if not traded:
         return []

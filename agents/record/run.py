@@ -122,8 +122,8 @@ class Run(BaseModel):
     # None until the evidence has been gathered.
     instrument: Instrument | None = None
     facts: dict[str, Fact] = Field(default_factory=dict)
-    # Frozen JSON that is no citable fact, under the name of the module that wrote it.
-    annex: dict[str, Any] = Field(default_factory=dict)
+    # Read and written through an `Annex`.
+    annex: dict[str, object] = Field(default_factory=dict)
     entries: list[Entry] = Field(default_factory=list)
     # Steps handed to a driver other than the run's, by `Step.key`.
     assigned: dict[str, Driver] = Field(default_factory=dict)
@@ -176,6 +176,9 @@ class Run(BaseModel):
 
     def entries_of(self, stage: str) -> list[Entry]:
         return sorted((e for e in self.entries if e.stage == stage), key=lambda e: e.turn)
+
+    def driver_of(self, step: Step) -> Driver:
+        return self.assigned.get(step.key, self.driver)
 
     def entry(self, step: Step) -> Entry | None:
         return next((e for e in self.entries if (e.stage, e.turn) == step), None)

@@ -1,13 +1,14 @@
 """A stage, declared once. Its tool, model call, report section and memory entry follow from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ...core.facts import Fact
 from ...core.llm.providers import Tier
+from ...core.llm.question import Search
 from ...core.ratings import Rating
 from .answers import Answer, points_in, with_ids
 from .run import Entry, Run
@@ -111,7 +112,7 @@ class Stage(ABC, Generic[A]):
     async def prepare(self, context: "StepContext") -> None:
         """Work that the server does before it answers, which a client does with its own tools."""
 
-    def tools(self, context: "StepContext") -> tuple[Sequence[Callable[..., Awaitable[str]]], int]:
+    def tools(self, context: "StepContext") -> tuple[Sequence[Search], int]:
         """Functions that the server's model may call, and in how many rounds."""
         return (), 0
 

@@ -1,16 +1,22 @@
 """The server at work on one step: what it may use, and what it finds and spends."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeVar
+
+from pydantic import BaseModel
 
 from ...core.facts import Fact
 from ...core.llm.client import ModelClient
 from ...core.llm.providers import Tier, choose_model
-from ...core.llm.question import Question, T
+from ...core.llm.question import Question
 from ...core.llm.usage import Meter
 from ...core.services import Services
 from ...core.settings.options import Driver
+from .annex import Annex
 from .run import Run, Step
+
+T = TypeVar("T")
+A = TypeVar("A", bound=BaseModel)
 
 
 @dataclass
@@ -23,7 +29,7 @@ class StepContext:
     driver: Driver
     meter: Meter = field(default_factory=Meter)
     _facts: list[Fact] = field(default_factory=list)
-    _annex: dict[str, Any] = field(default_factory=dict)
+    _annex: dict[str, object] = field(default_factory=dict)
     _warnings: list[str] = field(default_factory=list)
 
     @property
@@ -34,13 +40,14 @@ class StepContext:
         self._facts += facts
         self.run.add_facts(facts)
 
-    def annex(self, name: str, value: Any) -> None:
-        self._annex[name] = self.run.annex[name] = value
+    def keep(self, annex: Annex[T], value: T) -> None:
+        self._annex |= annex.holding(value)
+        self.run.annex |= self._annex
 
     def warn(self, warning: str) -> None:
         self._warnings.append(warning)
 
-    async def ask(self, tier: Tier, question: Question[T]) -> T:
+    async def ask(self, tier: Tier, question: Question[A]) -> A:
         """A side question, charged to this step."""
         endpoint = choose_model(self.services.settings, tier)
         return await self.services.get(ModelClient).ask(endpoint, question, self.meter)

@@ -1,6 +1,6 @@
 """The portfolio manager, who makes the call that the desk is judged by."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from operator import not_
 from statistics import median
 
@@ -8,6 +8,7 @@ from pydantic import Field
 
 from ...core.conditions import ThesisCondition
 from ...core.facts import Fact, format_price
+from ...core.llm.question import Search
 from ...core.ratings import ACTION_OF, RATING_OF_ACTION, Rating
 from ...memory.champions import Rule
 from ..lookup.wiki import wiki_tools
@@ -23,7 +24,7 @@ from ..methods.levels import (
     describe_levels,
     level_facts,
 )
-from ..methods.odds import chance_of_a_right_hold
+from ..methods.odds import confidence_in_a_hold
 from ..methods.wording import as_paragraph
 from ..record.answers import MAX_CONDITIONS, Confidence, Paragraph, Sentence
 from ..record.run import Run, Step
@@ -81,7 +82,7 @@ which the desk then watches; none may be true already.
         }
         return Material(facts, sections | wiki_offer(run, Step(self.name, turn)))
 
-    def tools(self, context: StepContext) -> tuple[Sequence[Callable[..., Awaitable[str]]], int]:
+    def tools(self, context: StepContext) -> tuple[Sequence[Search], int]:
         return wiki_tools(context)
 
     def rule(self, run: Run, turn: int) -> ManagerVerdict:
@@ -149,7 +150,7 @@ which the desk then watches; none may be true already.
 def _held_back(champion: Rule, run: Run) -> ManagerVerdict:
     return ManagerVerdict(
         rating="Hold",
-        confidence=chance_of_a_right_hold(run, run.options.horizon_days),
+        confidence=confidence_in_a_hold(run, run.options.horizon_days),
         executive_summary=f"Hold, by fixed rules and with no model: the champion rule {champion.id}"
         f" bars the trader's plan. {lineup(run)}",
         thesis=f"The user promoted this rule, and it applies: {champion}.",

@@ -1,9 +1,10 @@
 """The swing trader: one short trade, long or short, or none."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 
 from ...core.errors import BadInput
 from ...core.facts import Fact, FactSheet, format_price, round_price
+from ...core.llm.question import Search
 from ...core.ratings import ACTION_OF, RATING_OF_ACTION
 from ...market.catalogue.events import NEXT_EARNINGS
 from ...market.catalogue.signals import RELATIVE_STRENGTH_1M
@@ -18,7 +19,7 @@ from ...market.catalogue.technical import RETURN_1W, RSI_14
 from ..lookup.wiki import wiki_tools
 from ..lookup.wiki_offer import wiki_offer
 from ..methods.levels import LEVEL_FACTS, Levels, level_facts, market_price
-from ..methods.odds import chance_of_a_right_hold
+from ..methods.odds import confidence_in_a_hold
 from ..methods.swing_gates import SwingTrade, gates_of
 from ..methods.wording import bullets
 from ..record.answers import Point
@@ -72,7 +73,7 @@ stop or its target comes first. exit_conditions name what, besides those, would 
         }
         return Material(facts, sections | wiki_offer(run, Step(self.name, turn)))
 
-    def tools(self, context: StepContext) -> tuple[Sequence[Callable[..., Awaitable[str]]], int]:
+    def tools(self, context: StepContext) -> tuple[Sequence[Search], int]:
         return wiki_tools(context)
 
     def rule(self, run: Run, turn: int) -> SwingTrade:
@@ -160,7 +161,7 @@ def _stand_aside(run: Run, reason: str) -> SwingTrade:
     return SwingTrade(
         action="HOLD",
         setup_type="none",
-        conviction=chance_of_a_right_hold(run, days),
+        conviction=confidence_in_a_hold(run, days),
         holding_period_days=days,
         thesis=f"By rule, no trade. {reason}",
         key_drivers=[],

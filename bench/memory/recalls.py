@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...agents.engine.brief import write_brief
+from ...agents.engine.drivers import cache_outcome
+from ...agents.engine.pipeline import all_steps
 from ...agents.engine.unattended import CURRENT_STEP
 from ...agents.evidence.memory import SOURCE
 from ...agents.record.answers import points_in
@@ -90,9 +92,9 @@ def snapshot_of(run: Run, recalls: list[Recall]) -> dict[str, Any]:
     calls = [c for r in card if r.fact.startswith("earlier_calls") for c in r.text.split("; ")]
     lessons = Counter(recall.stage for recall in recalls if recall.kind in ("lesson", "reflection"))
     cache: dict[str, Counter[str]] = {"hit": Counter(), "miss": Counter()}
-    for name, outcome in run.annex.items():
-        if name.startswith("analyst_cache."):
-            cache[outcome][name.removeprefix("analyst_cache.").partition("/")[0]] += 1
+    for step in all_steps(run):
+        if outcome := cache_outcome(step).of(run):
+            cache[outcome][step.stage] += 1
     analysts = sorted(cache["hit"] + cache["miss"])
     return {
         "ticker": run.ticker,

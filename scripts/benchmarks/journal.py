@@ -1,5 +1,7 @@
 """The trade journal beside tradememory-protocol 0.5.6, each holding the same 100,000 trades.
 
+A write is also held against a call to a FastMCP server whose one tool does nothing.
+
 The rival is installed into `build/rival`, unless `--rival` names a Python that has it.
 
 Both run as real servers, over stdio for MCP and loopback for REST, and calls alternate between
@@ -31,6 +33,14 @@ from fastmcp.client.transports import StdioTransport
 from tickerdesk.core.formats.tables import csv_text
 
 OURS = [sys.executable, "-m", "tickerdesk.cli"]
+OUR_JOURNAL = [*OURS, "serve", "--toolsets", "journal"]
+IDLE_SERVER = """
+import fastmcp
+server = fastmcp.FastMCP("idle")
+@server.tool
+async def nothing() -> None: ...
+server.run()
+"""
 COLUMNS = (
     "id", "timestamp", "symbol", "direction", "lot_size", "strategy", "exit_timestamp",
     "exit_price", "pnl", "pnl_r", "entry_price",
@@ -105,18 +115,39 @@ def compare(targets: Targets, name: str, pairs: list[tuple[float, float]], least
     targets.at_least(f"{name}, times as fast", theirs / ours, least, detail)
 
 
-async def over_mcp(targets: Targets, rival: str, size: int, env: dict[str, str], log: Path) -> None:
-    def client(command: list[str]) -> Client:
-        return Client(StdioTransport(command[0], command[1:], env, keep_alive=False, log_file=log))
+def stdio_client(command: list[str], env: dict[str, str]) -> Client:
+    log = Path(env["HOME"], "servers.log")
+    return Client(StdioTransport(command[0], command[1:], env, keep_alive=False, log_file=log))
 
+
+def closed_trades(ours: Client, series: str) -> Call:
+    def write(n: int) -> Awaitable[Any]:
+        trade_id = f"{series}-{n}"
+        return ours.call_tool("trade_record_closed", decision(trade_id) | outcome(trade_id))
+
+    return write
+
+
+async def against_nothing(targets: Targets, env: dict[str, str]) -> None:
+    async with (
+        stdio_client(OUR_JOURNAL, env) as ours,
+        stdio_client([sys.executable, "-c", IDLE_SERVER], env) as idle,
+    ):
+        write, nothing = closed_trades(ours, "N"), lambda _: idle.call_tool("nothing", {})
+        pairs = [(await timed(write, n), await timed(nothing, n)) for n in range(200)]
+    writing, idling = map(statistics.median, zip(*pairs, strict=True))
+    what = "MCP write of a closed trade, ms over a call that does nothing"
+    detail = f"{writing:.1f} ms against {idling:.1f} ms, medians of {len(pairs)}"
+    targets.at_most(what, writing - idling, 3, detail)
+
+
+async def over_mcp(targets: Targets, rival: str, size: int, env: dict[str, str]) -> None:
     serve = "from tradememory.mcp_server import main; main()"
     async with (
-        client([*OURS, "serve", "--toolsets", "journal"]) as ours,
-        client([rival, "-c", serve]) as theirs,
+        stdio_client(OUR_JOURNAL, env) as ours,
+        stdio_client([rival, "-c", serve], env) as theirs,
     ):
-
-        async def our_write(n: int) -> None:
-            await ours.call_tool("trade_record_closed", decision(f"M-{n}") | outcome(f"M-{n}"))
+        our_write = closed_trades(ours, "M")
 
         async def their_write(n: int) -> None:
             trade = {"symbol": "EURUSD", "direction": "long", "strategy_name": "Strategy0"}
@@ -135,7 +166,7 @@ async def over_mcp(targets: Targets, rival: str, size: int, env: dict[str, str],
             # A trade closes before every question, so neither can repeat an answer.
             writes.append((await timed(our_write, n), await timed(their_write, n)))
             questions.append((await timed(our_performance, n), await timed(their_performance, n)))
-    compare(targets, "MCP write of a closed trade", writes, 50)
+    compare(targets, "MCP write of a closed trade", writes, 1)
     compare(targets, "Performance over all trades", questions, 3)
 
 
@@ -205,7 +236,8 @@ async def main() -> int:
             "FASTMCP_SHOW_SERVER_BANNER": "false",
         }
         fill(folder, options.rival, options.trades, env)
-        await over_mcp(targets, options.rival, options.trades, env, folder / "servers.log")
+        await over_mcp(targets, options.rival, options.trades, env)
+        await against_nothing(targets, env)
         await over_rest(targets, options.rival, env)
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}.")
     return targets.exit_code

@@ -10,7 +10,6 @@ from ...core.services import Services
 from ...core.settings.fields import Name
 from ...portfolio.allocation import StyleName
 from ...portfolio.holdings import Holding, HoldingsStatement, set_holdings
-from ...portfolio.importing import ImportOptions, import_file
 from ...portfolio.ledger_table import describe_rows, ledger_rows
 from ...portfolio.morning import morning_brief
 from ...portfolio.overview import read_depot
@@ -77,6 +76,8 @@ async def portfolio_set(
     if csv is not None and holdings:
         raise BadInput("Give either holdings or csv, not both.")
     if csv is not None:
+        from ...portfolio.importing import ImportOptions, import_file
+
         options = ImportOptions(depot_id, date, cash, currency, skip or (), symbols or {})
         preview = await import_file(services, Upload("csv", csv), options, dry_run=dry_run)
         return Reply(preview.text, preview.data)

@@ -3,12 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from tickerdesk.agents.methods.odds import chance_of_a_right_hold
+from tickerdesk.agents.methods.odds import chance_of_a_right_hold, confidence_in
 from tickerdesk.agents.methods.sizing import size_by_rule
 from tickerdesk.agents.stages.portfolio_manager import PORTFOLIO_MANAGER
 from tickerdesk.core.facts import Fact
 
 from support.answers import answer_to
+from support.companies import write_prices
 from support.desk import open_services
 from support.runs import answer, brief_of, by_rules, opened
 
@@ -62,6 +63,19 @@ def test_a_holds_confidence_counts_the_sessions_in_the_instruments_year(run, kin
     give(run, volatility_20d_pct=50)
     run.instrument = replace(run.instrument, kind=kind)
     assert chance_of_a_right_hold(run, 10) == chance
+
+
+def test_the_chance_of_a_hold_is_not_cut_to_the_most_that_a_rule_claims(run):
+    give(run, volatility_20d_pct=4.5)
+    assert (chance_of_a_right_hold(run, 10), confidence_in("neutral", 0, run)) == (0.97, 0.9)
+
+
+async def test_rules_say_what_they_assume_of_a_short_history(tmp_path, run):
+    write_prices(tmp_path, "NEW", lambda day: 50 + day.day % 3, first="2025-06-16")
+    async with open_services(tmp_path / "home", data_dir=tmp_path) as services:
+        young = await opened(services, "NEW", "2025-06-30", selected_analysts=["market"])
+    assert "assume 25% a year" in " ".join(young.warnings)
+    assert "assume 25% a year" not in " ".join(run.warnings)
 
 
 def test_a_brief_gives_the_odds_of_a_hold_and_says_what_is_not_known(run):
