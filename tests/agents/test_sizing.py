@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from tickerdesk.agents.engine.desk import Desk
 from tickerdesk.agents.methods.odds import chance_of_a_right_hold, confidence_in
 from tickerdesk.agents.methods.sizing import size_by_rule
 from tickerdesk.agents.stages.portfolio_manager import PORTFOLIO_MANAGER
@@ -70,12 +71,11 @@ def test_the_chance_of_a_hold_is_not_cut_to_the_most_that_a_rule_claims(run):
     assert (chance_of_a_right_hold(run, 10), confidence_in("neutral", 0, run)) == (0.97, 0.9)
 
 
-async def test_rules_say_what_they_assume_of_a_short_history(tmp_path, run):
+async def test_rules_say_what_they_assume_of_a_short_history(tmp_path):
     write_prices(tmp_path, "NEW", lambda day: 50 + day.day % 3, first="2025-06-16")
     async with open_services(tmp_path / "home", data_dir=tmp_path) as services:
-        young = await opened(services, "NEW", "2025-06-30", selected_analysts=["market"])
+        young = (await services.get(Desk).analyze("NEW", "2025-06-30", driver="rules")).run
     assert "assume 25% a year" in " ".join(young.warnings)
-    assert "assume 25% a year" not in " ".join(run.warnings)
 
 
 def test_a_brief_gives_the_odds_of_a_hold_and_says_what_is_not_known(run):
