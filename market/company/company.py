@@ -10,6 +10,7 @@ from ...core.catalogue import Business, FactId
 from ...core.currencies import conversion
 from ...core.facts import Fact, FactSheet
 from ..catalogue import MARKET_CATALOGUE
+from ..catalogue.fundamentals import PE_TTM
 from ..exchange import MissingRate, conversion_at
 from ..kinds.profiles import PROFILE, Profile
 from ..kinds.statements import STATEMENTS
@@ -140,9 +141,8 @@ async def _set_rate(
             f"For its ratios the price is converted into {kept} at {rates.latest:.5g}, the rate "
             f"of {rates.date} from {rates.source}.",
         ]
-    # As of now, not of the view: a price file is in the shares of the day on which it was saved.
-    filings = (await market.require(STATEMENTS, view.ticker)).items if basis.needs_proof else ()
-    return basis.doubt(view.ticker, filings)
+    pe = multiples_of(accounts, price).get(PE_TTM) if (price := company.price) else None
+    return basis.doubt(view.ticker, pe and pe.value, (accounts.shares() or 0) / shares)
 
 
 def _shares_per_unit(company: Company, accounts: Accounts, in_other_money: bool) -> float | None:

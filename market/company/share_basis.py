@@ -1,14 +1,15 @@
 """Bringing filed per-share figures into the shares that the prices are in.
 
-A price file is often adjusted for splits that it does not list. Its prices may meet the accounts
-only where something shows that both count the same shares.
+A price file is often adjusted for splits that it does not list. Only what was known on the day may
+show that: later filings are never read.
 """
 
 import datetime as dt
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from statistics import median
 
 from ..prices import Prices
 from ..records import PER_SHARE, Item, Origin, Statement
@@ -17,16 +18,15 @@ from .cents import BARS_CONFIRMING, BARS_JUDGED, divisor_of, is_proved_by_cents
 
 # Adjustments for dividends reach back from the download, so a file's last months have next to none.
 _UNADJUSTED_DAYS = 92
-# A file that ends within so long of a day is taken to be in that day's shares.
-_NEAR_THE_END = dt.timedelta(days=7)
-# Counts of shares prove that there was no split only if none is this many times its neighbour.
-_COUNT_JUMP = 1.2
 # A change by this factor, from one count or one close to the next, is taken for a split.
 _SPLIT_JUMP = 1.4
 # The public float over the market value. Most companies are nearly all in outsiders' hands.
 _WHOLE_FLOAT = (0.9, 1.1)
 # Outsiders cannot hold this many times all the shares. Far above it, the float is a typing error.
 _IMPOSSIBLE_FLOAT = (1.3, 300)
+# An adjustment for a split divides the P/E, and multiplies the volume, by its ratio. Few companies
+# trade below this P/E, and few with so many shares turn over the higher part of them in a day.
+_LOW_PE, _MANY_SHARES, _USUAL_TURNOVER, _HIGH_TURNOVER = 10, 1e8, 0.01, 0.05
 
 
 class ShareBasis:
@@ -74,69 +74,60 @@ class ShareBasis:
             )
         return warnings
 
-    @property
-    def needs_proof(self) -> bool:
-        return "splits" in self._prices.unlisted and self._newest.filed != dt.date.max
-
-    def doubt(self, ticker: str, every_filing: Sequence[Statement]) -> str | None:
-        """Why price and share count cannot be multiplied, if they cannot.
-
-        `every_filing` has those after the prices' date too. They are used only to tell whether a
-        file that was saved later is still in the shares of that date.
-        """
+    def doubt(self, ticker: str, pe: float | None, shares: float | None) -> str | None:
+        """Why the price cannot meet the accounts, given the P/E and listed shares if it did."""
         prices = self._prices
         if not self.traded_on(prices.last.date):
             return (
                 f"the closes in {prices.source} are not those that traded, but adjusted for "
                 "dividends, splits or a spin-off. Use a file of unadjusted closes."
             )
-        if self.needs_proof and not self._is_one_basis(every_filing):
+        if self._lists_no_splits and (sign := self._sign_of_a_split(pe, shares)):
             return (
-                f"{prices.source} lists no splits, and its prices may be in other shares than the "
-                f"accounts. Add {ticker}.splits.csv with the headings date,ratio, and a row for "
+                f"{prices.source} lists no splits, and may be in other shares than the accounts, "
+                f"as {sign}. Add {ticker}.splits.csv with the headings date,ratio, and a row for "
                 "each split, if there was any."
             )
         return None
 
     @property
     def assumptions(self) -> list[str]:
-        """A split that came after the last accounts leaves no trace in rounded closes."""
-        if not self.needs_proof or self._is_shown_by_cents or self._is_shown_by_float:
+        if not self._lists_no_splits or self._is_proved:
             return []
         return [
-            f"Ratios assume no split since the last accounts, as {self._prices.source} lists no "
-            "splits. A splits file settles it."
+            f"Ratios assume no split after the last accounts: {self._prices.source} lists none, "
+            "and its closes cannot show one. A splits file settles it."
         ]
 
-    def _is_one_basis(self, every_filing: Sequence[Statement]) -> bool:
-        prices, filed = self._prices, self._newest.filed
-        if self._jumps_since(filed) or _is_within(self._float_to_value, _IMPOSSIBLE_FLOAT):
-            return False
-        end = prices.source_span[1]
-        counts = _counts_between(every_filing, filed, end)
-        steps = [after / before for (_, before), (_, after) in pairwise(counts)]
-        # A penny stock's reverse split can leave closes that pass for whole cents.
-        if any(step < 1 / _COUNT_JUMP for step in steps):
-            return False
-        if self._is_shown_by_cents:
-            return True
-        if any(step > _COUNT_JUMP for step in steps):
-            return False
-        steady_until = max([prices.last.date, *(day for day, _ in counts)])
-        return self._is_shown_by_float or end - steady_until <= _NEAR_THE_END
+    @property
+    def _lists_no_splits(self) -> bool:
+        return "splits" in self._prices.unlisted and self._newest.filed != dt.date.max
 
     @cached_property
-    def _is_shown_by_cents(self) -> bool:
-        return self._in_cents and is_proved_by_cents(self._closes_from(self._newest.filed))
-
-    @property
-    def _is_shown_by_float(self) -> bool:
+    def _is_proved(self) -> bool:
+        if self._in_cents and is_proved_by_cents(self._closes_from(self._newest.filed)):
+            return True
         return _is_within(self._float_to_value, _WHOLE_FLOAT)
+
+    def _sign_of_a_split(self, pe: float | None, shares: float | None) -> str | None:
+        if self._jumps_since(self._newest.filed):
+            return "it has jumped since they were filed"
+        if _is_within(self._float_to_value, _IMPOSSIBLE_FLOAT):
+            return "it is too low for the market value that the annual report states"
+        if self._is_proved:
+            return None
+        volume = median(bar.volume or 0 for bar in self._prices.bars[-60:])
+        turnover = volume / shares if shares else 0
+        if pe and pe < _LOW_PE and not 0 < turnover < _USUAL_TURNOVER:
+            return "its price is very low for the earnings"
+        if shares and shares >= _MANY_SHARES and turnover > _HIGH_TURNOVER:
+            return "its volume is very high for the number of shares"
+        return None
 
     @cached_property
     def _unlisted_split(self) -> dt.date | None:
         """The end of the first period after one. Company facts show their splits themselves."""
-        if not self.needs_proof or self._statements[0].origins:
+        if not self._lists_no_splits or self._statements[0].origins:
             return None
         counts = [
             (each.period_end, count * self.factor(each, "diluted_shares"))
@@ -203,20 +194,6 @@ def _is_split(one: float, other: float) -> bool:
 
 def _is_within(value: float | None, bounds: tuple[float, float]) -> bool:
     return value is not None and bounds[0] < value < bounds[1]
-
-
-def _counts_between(
-    statements: Sequence[Statement], first: dt.date, last: dt.date
-) -> list[tuple[dt.date, float]]:
-    """Each filing's count of shares, from the one of `first` to the first one after `last`."""
-    by_day: dict[dt.date, float] = {}
-    for statement in reversed(statements):
-        as_first_filed = [*statement.versions][-1]
-        if count := _count_in(as_first_filed):
-            by_day[as_first_filed.filed or statement.period_end] = count
-    days = sorted(by_day)
-    start = max(0, bisect_right(days, first) - 1)
-    return [(day, by_day[day]) for day in days[start : bisect_left(days, last) + 1]]
 
 
 def _count_in(statement: Statement) -> float | None:

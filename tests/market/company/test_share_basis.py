@@ -1,4 +1,4 @@
-"""A ratio is right or absent, whatever splits a price file was adjusted for."""
+"""Ratios from a price file that was adjusted for splits that it does not list."""
 
 import datetime as dt
 import random
@@ -19,7 +19,7 @@ from support.companies import (
 RATIOS = (2, 1.5, 4, 1 / 2, 1 / 10)
 DAY, SPLIT_DAY, END = "2024-06-28", dt.date(2024, 9, 3), "2025-02-18"
 HEADER = "period_end,span,filed,currency,net_income,eps_diluted,diluted_shares"
-REMEDY = "Add ACME.splits.csv"
+REMEDY, ASSUMED = "Add ACME.splits.csv", "Ratios assume no split"
 
 
 def traded(day):
@@ -60,48 +60,39 @@ async def pe_of(folder, date=DAY):
 
 
 @pytest.mark.parametrize("ratio", RATIOS)
-@pytest.mark.parametrize(
-    ("rounded", "currency", "typed", "later"),
-    [
-        (True, "USD", True, True),
-        (False, "USD", False, False),
-        (True, "EUR", False, True),
-        (False, "EUR", True, False),
-    ],
-)
-async def test_a_later_split_gives_the_true_ratio_or_none_until_it_is_listed(
-    tmp_path, ratio, rounded, currency, typed, later
+@pytest.mark.parametrize("rounded", [True, False])
+@pytest.mark.parametrize(("currency", "typed"), [("USD", True), ("USD", False), ("EUR", True)])
+async def test_a_later_split_gives_the_true_ratio_or_none_or_a_stated_assumption(
+    tmp_path, ratio, rounded, currency, typed
 ):
-    write_company(tmp_path, ratio, rounded=rounded, currency=currency, typed=typed, later=later)
-    is_visible = currency == "USD" and not rounded and ratio > 1
-    assert await pe_of(tmp_path) == (pytest.approx(20) if is_visible else None)
+    write_company(tmp_path, ratio, rounded=rounded, currency=currency, typed=typed)
+    pe, warnings = await pe_of(tmp_path), (await facts_of(tmp_path, "ACME", DAY))[1]
+    if currency == "USD" and not rounded and ratio > 1:
+        assert pe == pytest.approx(20) and ASSUMED not in warnings
+    elif ratio > 2:
+        assert pe is None
+    else:
+        assert pe is None or ASSUMED in warnings
     (tmp_path / "ACME.splits.csv").write_text(f"date,ratio\n{SPLIT_DAY},{ratio}\n")
-    assert await pe_of(tmp_path) == pytest.approx(20)
+    facts, warnings = await facts_of(tmp_path, "ACME", DAY)
+    assert facts["pe_ttm"] == pytest.approx(20) and ASSUMED not in warnings
 
 
-@pytest.mark.parametrize(
-    ("company", "pe"),
-    [
-        ({"later": False}, None),
-        ({"later": False, "rounded": False, "currency": "EUR"}, None),
-        # The later count was filed months before the file's last day.
-        ({"end": "2025-06-30"}, None),
-        ({}, 20),
-        ({"typed": False, "currency": "EUR"}, 20),
-        ({"later": False, "rounded": False}, 20),
-        ({"later": False, "end": "2024-07-03"}, 20),
-    ],
-)
-async def test_what_shows_that_there_was_no_split(tmp_path, company, pe):
-    write_company(tmp_path, **company)
-    assert await pe_of(tmp_path) == (pe and pytest.approx(pe))
+@pytest.mark.parametrize("typed", [True, False])
+@pytest.mark.parametrize("ratio", [1, 2])
+async def test_later_filings_and_prices_change_nothing(tmp_path, typed, ratio):
+    write_company(tmp_path, ratio, typed=typed, later=False, end=DAY)
+    then = await facts_of(tmp_path, "ACME", DAY)
+    write_company(tmp_path, ratio, typed=typed)
+    assert "pe_ttm" in then[0] and await facts_of(tmp_path, "ACME", DAY) == then
 
 
-async def test_at_a_files_end_a_split_since_the_accounts_is_assumed_away_unless_it_shows(tmp_path):
-    write_company(tmp_path, later=False, end=DAY)
-    assert "Ratios assume no split" in (await facts_of(tmp_path, "ACME", DAY))[1]
-    write_company(tmp_path, 2, end="2024-10-01")
-    assert await pe_of(tmp_path, "2024-10-01") is None
+async def test_a_volume_too_high_for_the_shares_withholds_ratios(tmp_path):
+    write_company(tmp_path)
+    write_prices(tmp_path, "ACME", "60,9000000")
+    prices = tmp_path / "ACME.csv"
+    prices.write_text(prices.read_text().replace("Close", "Close,Volume"))
+    assert await pe_of(tmp_path) is None
 
 
 @pytest.mark.parametrize("ratio", [2, 1.5, 1 / 2])
@@ -156,7 +147,7 @@ async def test_the_public_float_tests_rounded_closes(tmp_path, real_data, resear
     copy_facts(research, tmp_path, "NVDA")
     facts, warnings = await facts_of(tmp_path, "NVDA", date)
     assert facts.get("pe_ttm") == (pe and pytest.approx(pe, abs=0.1))
-    assert "Ratios assume" not in warnings
+    assert ASSUMED not in warnings
 
 
 @pytest.mark.parametrize(

@@ -196,6 +196,7 @@ async def test_accounts_in_another_currency_need_a_rate_and_a_receipts_ratio(acm
         without_rate["warnings"]
     )
     write_prices(acme, "EURUSD", 1.25)
+    (acme / "ACME.splits.csv").write_text("date,ratio\n")
     assert now(await value(acme))["pe_ttm"] == pytest.approx(50 / 1.25 / 2 / 2.5)
 
 
