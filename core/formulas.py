@@ -5,6 +5,7 @@ import math
 import operator
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from simpleeval import InvalidExpression, SimpleEval
 
@@ -36,13 +37,19 @@ _TERM = re.compile(
 _PUNCTUATION = re.compile(r"[-+*/(), ]*")
 
 
+@lru_cache(maxsize=64)
+def _terms(formula: str) -> tuple[tuple[str, str, str], ...]:
+    """Each as its number, function and id. Checking an answer asks for these several times."""
+    return tuple(_TERM.findall(formula))
+
+
 def ids_in(formula: str) -> list[str]:
-    return list(dict.fromkeys(fact_id for _, _, fact_id in _TERM.findall(formula) if fact_id))
+    return list(dict.fromkeys(fact_id for _, _, fact_id in _terms(formula) if fact_id))
 
 
 def assumptions_in(formula: str) -> list[str]:
     """Its numbers, as written, but for the plain constants."""
-    numbers = (number for number, _, _ in _TERM.findall(formula) if number)
+    numbers = (number for number, _, _ in _terms(formula) if number)
     return list(dict.fromkeys(n for n in numbers if float(n) not in PLAIN_CONSTANTS))
 
 

@@ -4,11 +4,11 @@ A true claim that is flagged is lost to the run, so only plain wording counts ag
 """
 
 import re
-from functools import cache
 
 from ..catalogue import Declaration, Unit
 from .extract import Figure
-from .lexicon import Mention, content_words, words_in
+from .lexicon import Mention, all_words, content_words, own_words
+from .lookalikes import other_multiple, other_part, other_yardstick
 from .matching import could_be
 from .parts import is_of_parts
 from .quantities import Known
@@ -21,25 +21,16 @@ from .timing import (
     other_period,
     periods_near,
 )
-from .vocabulary import COMPARED, YARDSTICK
+from .vocabulary import COMPARED
 
 _AT_ITS_WORST = re.compile(r"\b(?:as much as|at one point|at (?:its |the )?worst|trough)\b")
 _OUT_OF = re.compile(r"(?:\d +(?:out )?of (?:the |its )?|\d/) *$")
-_OF_THE_WHOLE = re.compile(r" of (?:\w+ ){0,2}(?:revenues?|sales|total|business|company|mix)\b")
-_LEADS_TO_A_PART = re.compile(r"(?: growth)? (?:in|for|from|at) (?:the )?")
-# After these, the sentence may speak of another part, in words that we lack.
-_TURNS_AWAY = re.compile(
-    r"[;%]|['’]s $|\b(?:and|but|while|whereas|than|against|versus|vs|compared|out\w+|ahead|behind"
-    r"|above|below|beat\w*|lag\w*|trail\w*|offset\w*|rest|other\w*)\b"
-)
 _COMPARED_WITH = re.compile(r"\b(?:above|below|under|than|(?:premium|discount) to) ")
-_PEERS_TRADE = re.compile(r"\b(?:peers|sector|rivals) (?:trades?|sits?|are|is) (?:at|on) ")
 _VERB_AFTER = re.compile(r" (?:is|are|was|were|has|have|covers?|exceeds?|dwarfs?) ")
 _ACHIEVED = re.compile(
     r"\b(?<!to have )(?:grew|grown|compounded|delivered|achieved|earned|currently earns)"
     r"(?: (?:at|by|about))* $"
 )
-_OF_ANY_MULTIPLE = {"to", "price", "times", "value", "multi", "ratio", "marke"}
 # Nobody takes one price for another that is this many times as large.
 _PRICES_APART = 4
 # The most characters between a name and a figure that nothing else names.
@@ -51,12 +42,9 @@ def misattached(sentence: Sentence, figure: Figure, known: Known) -> list[Known]
     declared, evidence = known.declared, sentence.evidence
     if declared is None or not evidence.reads_names:
         return None
-    if evidence.parts.has(declared) and (meant := _other_part(sentence, figure, known)):
-        return meant
-    if (meant := _other_yardstick(sentence, figure, known)) is not None:
-        return meant
-    if meant := _other_multiple(sentence, figure, known):
-        return meant
+    for lookalike in (other_part, other_yardstick, other_multiple):
+        if (meant := lookalike(sentence, figure, known)) is not None:
+            return meant
     if declared.metric.startswith("implied") and _ACHIEVED.search(figure.before):
         return []
     if name := _other_metric(sentence, figure, known):
@@ -64,14 +52,9 @@ def misattached(sentence: Sentence, figure: Figure, known: Known) -> list[Known]
         periods = sentence.periods_of(name) or periods_near(sentence, figure, fitting[0])[0]
         return evidence.having(in_periods(fitting, periods) or fitting)
     if known.column and is_in_its_year(sentence, figure, known) is False:
-        alike = evidence.having([declared])
-        return [
-            each
-            for each in alike
-            if each.column
-            and each.column[0] == known.column[0]
-            and is_in_its_year(sentence, figure, each)
-        ]
+        span = known.column.span
+        alike = (k for k in evidence.having([declared]) if k.column and k.column.span == span)
+        return [each for each in alike if is_in_its_year(sentence, figure, each)]
     if (periods := other_period(sentence, figure, declared, known.fact.note)) is not None:
         others = evidence.having(in_periods(evidence.lexicon.other_periods(declared), periods))
         return others if periods or declared.period.is_earlier else []
@@ -86,71 +69,6 @@ def is_named(sentence: Sentence, figure: Figure, declared: Declaration) -> bool:
             if other is None or other.unit != figure.unit or sentence.is_listed(figure):
                 return True
     return any(name.means(declared) for name in sentence.labels(figure))
-
-
-def _other_part(sentence: Sentence, figure: Figure, known: Known) -> list[Known]:
-    """The facts meant, if a part's figure is given to another part, or its share as its growth."""
-    declared = known.declared
-    assert declared is not None
-    parts = [name for name in sentence.names if name.is_part]
-    owners = [name for name in sentence.labels(figure) if name.is_part]
-    owners += [
-        p for p in parts if _LEADS_TO_A_PART.fullmatch(sentence.lowered, figure.end, p.start)
-    ]
-    if (earlier := [part for part in parts if part.end <= figure.start]) and not owners:
-        is_named_before = any(part.declares(declared) for part in earlier)
-        # Past a comma, only the sentence's subject is still spoken of.
-        if "," in sentence.lowered[earlier[-1].end : figure.start] and earlier[-1].start > len(
-            "the "
-        ):
-            return []
-        if not (is_named_before and not earlier[-1].declares(declared)) and not _TURNS_AWAY.search(
-            sentence.lowered, earlier[-1].end, figure.start
-        ):
-            owners = earlier[-1:]
-    if not owners or sentence.is_listed(figure):
-        return []
-    facts = [k for part in owners for k in sentence.facts_named(part) if k.kind is known.kind]
-    is_a_share = bool(_OF_THE_WHOLE.match(figure.after))
-    if known.kind is Unit.PERCENT and (is_a_share or figure.direction or figure.sign):
-        facts = [each for each in facts if each.fact.signed != is_a_share]
-    return [] if known in facts else facts
-
-
-def _other_yardstick(sentence: Sentence, figure: Figure, known: Known) -> list[Known] | None:
-    """The medians meant, if the peers' is given as its own past's, or its multiple as theirs."""
-    if known.kind is not Unit.MULTIPLE:
-        return None
-    start, end = sentence.clause(figure.start)
-    said = {each.lastgroup for each in YARDSTICK.finditer(sentence.lowered, start, end)}
-    if len(said) != 1 or known.yardstick in said or len(sentence.figures_in(start, end)) > 1:
-        return None
-    if not known.yardstick and not _PEERS_TRADE.search(sentence.lowered, start, figure.start):
-        return None
-    pairs = sentence.evidence.yardsticks
-    multiples = [multiple for multiple, median in pairs if known in (multiple, median)]
-    return [median for each, median in pairs if each in multiples and median.yardstick in said]
-
-
-def _other_multiple(sentence: Sentence, figure: Figure, known: Known) -> list[Known]:
-    """The facts meant, if the median or the rank of one multiple is given as another's."""
-    multiples = [multiple for multiple, _ in sentence.evidence.yardsticks]
-    own = next((each for each in multiples if known.fact.id.startswith(f"{each.fact.id}_")), None)
-    if own is None or own.declared is None or len(sentence.figures) > 2:
-        return []
-    telling = {*own.fact.id.split("_"), *all_words(own.declared)} - _OF_ANY_MULTIPLE
-    if telling & {*words_in(sentence.text), *content_words(sentence.text)}:
-        return []
-    named = {
-        each.id for name in sentence.names if len(name.metrics) <= 2 for each in name.declarations
-    }
-    if named & {own.fact.id, known.fact.id}:
-        return []
-    suffix = known.fact.id.removeprefix(own.fact.id)
-    meant = (
-        each.fact.id + suffix for each in multiples if named & {each.fact.id, each.fact.id + suffix}
-    )
-    return [k for fact_id in dict.fromkeys(meant) if (k := sentence.evidence.numbers.get(fact_id))]
 
 
 def _other_metric(sentence: Sentence, figure: Figure, known: Known) -> Mention | None:
@@ -176,25 +94,28 @@ def _other_metric(sentence: Sentence, figure: Figure, known: Known) -> Mention |
     if any(name.means(declared) and not name.is_move for name in free):
         return None
     if not labels and not listed and len(free) == 1 and not is_named(sentence, figure, declared):
-        # With no name attached, the clause's only name stands for one.
-        is_part = re.match(r" +(?:out )?of ", sentence.lowered[figure.end :])
-        is_near = 0 <= figure.start - free[0].end <= _REACH and not is_part
-        # "A close below 168" gives what the close is compared with.
-        is_near = is_near and not _COMPARED_WITH.search(sentence.lowered, free[0].end, figure.start)
-        if not (free[0].is_move or free[0].is_part) and (
-            is_near or (is_part and figure.unit is None)
-        ):
-            labels = free
+        labels = free if _stands_for_a_label(sentence, figure, free[0]) else []
     # "The peers' P/E" is no slip for the company's own, though no name spells it so.
     since = span[0] if sentence.figures_in(0, span[0]) or sentence.names_in(0, span[0]) else 0
     words = content_words(sentence.lowered[since : span[1]]).difference(
         *(content_words(" ".join(name.words)) for name in names if name not in free)
     )
     for name in reversed(labels):
-        telling = _own_words(declared).difference(*map(all_words, name.declarations))
+        telling = own_words(declared).difference(*map(all_words, name.declarations))
         if _claims_it(sentence, figure, name, known) and not telling & words:
             return name
     return None
+
+
+def _stands_for_a_label(sentence: Sentence, figure: Figure, name: Mention) -> bool:
+    """Whether a figure with no name attached belongs to its clause's only name."""
+    if name.is_move or name.is_part:
+        return False
+    if re.match(r" +(?:out )?of ", sentence.lowered[figure.end :]):
+        return figure.unit is None
+    # "A close below 168" gives what the close is compared with.
+    is_compared = _COMPARED_WITH.search(sentence.lowered, name.end, figure.start)
+    return 0 <= figure.start - name.end <= _REACH and not is_compared
 
 
 def _claims_it(sentence: Sentence, figure: Figure, name: Mention, known: Known) -> bool:
@@ -212,9 +133,8 @@ def _claims_it(sentence: Sentence, figure: Figure, name: Mention, known: Known) 
     if known is sentence.evidence.price and not sentence.evidence.has_any(name.declarations):
         return False
     # In "it trades below its peers, at 24x", the figure is the stock's own.
-    if "," in sentence.lowered[name.end : figure.start] and _COMPARED_WITH.search(
-        sentence.lowered, sentence.clause(name.start)[0], name.start
-    ):
+    subject = sentence.lowered[sentence.clause(name.start)[0] : name.start]
+    if "," in sentence.lowered[name.end : figure.start] and _COMPARED_WITH.search(subject):
         return False
     if name.is_relation and _AT_ITS_WORST.search(sentence.lowered):
         return False
@@ -224,17 +144,6 @@ def _claims_it(sentence: Sentence, figure: Figure, name: Mention, known: Known) 
         if is_of_one_session(known):
             return False
         # "Fell 4%" gives a return only if it is the stock that fell, and from no other level.
-        subject = sentence.lowered[sentence.clause(name.start)[0] : name.start]
         is_the_stock = sentence.evidence.names_subject(subject)
         return is_the_stock and not re.match(r" (?:from|off|peak|below|above)", figure.after)
     return name.start > figure.start or not COMPARED.match(figure.after)
-
-
-@cache
-def _own_words(declared: Declaration) -> frozenset[str]:
-    return content_words(f"{declared.id.replace('_', ' ')} {declared.metric}")
-
-
-@cache
-def all_words(declared: Declaration) -> frozenset[str]:
-    return content_words(" ".join((declared.label, *declared.names))) | _own_words(declared)

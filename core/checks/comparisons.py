@@ -30,14 +30,13 @@ _LESS = (
 )
 _COMPARISON = re.compile(
     rf"\b(?:(?P<up>above|over|(?:{_MORE}) than|exceed(?:s|ed|ing)?|top(?:s|ped|ping)|outpac\w+"
-    r"|outr[ua]n\w*"
-    r"|outstrip\w+|outnumber\w*|outweigh\w*|outgr[eo]w\w*|dwarfs?|surpass\w*|ahead of|premium to"
+    r"|out(?:r[ua]n|strip|number|weigh|gr[eo]w)\w*|dwarfs?|surpass\w*|ahead of|premium to"
     r"|up from|north of|on top of|beats?|reclaimed|regained|in excess of)"
     rf"|below|under|beneath|(?:{_LESS}) than|trail(?:s|ed)|lag(?:s|ged|ging)?|behind"
     r"|(?:short|shy) of|discount to|down from|south of|undercuts?)\b"
     r"|(?<= )(?:(?P<sign_up>>)|<)(?= )"
 )
-# "A higher margin than", and comparisons of distance, which are not tested.
+# "A higher margin than". Those of distance, and those in other words, are not tested.
 _SPLIT = re.compile(
     rf"\b(?:(?:(?P<up>{_MORE})|{_LESS})(?: (?!than)[a-z]+){{1,4}} than"
     r"|(?P<distance>(?:nearer|closer|f[au]rther)(?=.* than )|beyond(?= (?:the|its) )"

@@ -24,7 +24,11 @@ _AGAINST = re.compile(
 _RIGHT_AFTER = re.compile(
     rf" (?:of |in )?(?:(?:the|its|their|that of|\S*\d\S*) )*(?:{YARDSTICK.pattern})\b"
 )
-_OF_OTHERS = re.compile(rf"\b(?:{YARDSTICKS['peer']}|was|were|been|ago|once)\b")
+# After these, it is said of the peers, of another time, or by someone else.
+_OF_OTHERS = re.compile(
+    rf"\b(?:{YARDSTICKS['peer']}|was|were|been|ago|once|rarely|seldom|traded|says?|argues?|claims?)\b"
+)
+_REST_OF_NAME = re.compile(r"(?: (?:five-year|median|average|history|past|range|peers?))+")
 _TURN = re.compile(r";|\b(?:but|while|whereas|(?:al)?though|yet)\b")
 _MEASURED_ON = re.compile(r"\bon (?:trailing )?(\w+(?: cash flow)?)")
 # A basis that no yardstick has.
@@ -47,7 +51,8 @@ def dearness_findings(stated: Stated) -> Iterator[Finding]:
         holding = {(own.value - other.value) * side >= 0 for own, other in pairs}
         if len(holding) == 1:
             shown = ", and ".join(map(str, pairs[0]))
-            yield stated.tested(match.start(), against.end(), holding.pop(), shown)
+            rest = _REST_OF_NAME.match(text, against.end()) or against
+            yield stated.tested(match.start(), rest.end(), holding.pop(), shown)
 
 
 def _is_said_of_the_stock(stated: Stated, match: re.Match[str], start: int) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from ..catalogue import Declaration
 from ..errors import clip
-from .attachment import all_words, is_named, misattached
+from .attachment import is_named, misattached
 from .comparisons import compared_with
 from .extract import POINTS, Figure
-from .lexicon import content_words
+from .lexicon import all_words, content_words
 from .matching import could_be, is_a_distance
 from .quantities import Known, words_of
 from .repeated import (
@@ -60,9 +61,8 @@ def figure_finding(figure: Figure, stated: Stated, worked_out: WorkedOut) -> Fin
         return finding("unchecked", f"{written} is a threshold, a forecast or a plan.")
     if _is_a_count(figure, stated):
         return finding("unchecked", f"{written} is a count that no fact gives.")
-    if figure.unit == POINTS and not (
-        stated.is_claim or sentence.names_in(*sentence.clause(figure.start))
-    ):
+    is_a_bare_gap = figure.unit == POINTS and not sentence.names_in(*sentence.clause(figure.start))
+    if is_a_bare_gap and not stated.is_claim:
         return finding("unchecked", f"{written} is a gap between facts that are not named.")
     in_brief = is_in_brief(sentence, figure)
     for known in () if in_brief and not is_cited else alike:
@@ -86,26 +86,31 @@ def _doubt(figure: Figure, known: Known, stated: Stated) -> str:
     is_a_fall = figure.sign or figure.direction or FALLING.search(sentence.lowered)
     if known.fact.signed and known.value < 0 and not (is_a_fall or is_a_distance(figure)):
         return f"has no sign, and {known}. Say that it is a fall."
-    if known is stated.evidence.price or figure.before.endswith(("of ", "among ")):
+    if _is_tied(figure, known, declared, stated):
         return ""
+    return f"is {known.fact.id}, which the words do not plainly name. Name it."
+
+
+def _is_tied(figure: Figure, known: Known, declared: Declaration, stated: Stated) -> bool:
+    """Whether the words name its fact, or at least point to no other."""
+    sentence = stated.sentence
+    if known is stated.evidence.price or figure.before.endswith(("of ", "among ")):
+        return True
+    if is_named(sentence, figure, declared):
+        return True
     rivals = [each.declared for each in stated.unstated_like(figure) if each.declared]
     if has_its_period(sentence, figure, declared):
-        rivals = [each for each in rivals if each.metric != declared.metric]
         if figure.direction and stated.evidence.lexicon.is_a_move(declared):
-            return ""
-    if is_named(sentence, figure, declared):
-        return ""
-    is_hinted = content_words(sentence.text) & all_words(declared) or any(
-        word in declared.id.split("_") for name in sentence.labels(figure) for word in name.words
-    )
+            return True
+        rivals = [each for each in rivals if each.metric != declared.metric]
+    if any(is_named(sentence, figure, each) for each in rivals):
+        return False
+    labelled = {word for name in sentence.labels(figure) for word in name.words}
+    if content_words(sentence.text) & all_words(declared) or labelled & {*declared.id.split("_")}:
+        return True
     names = sentence.names_in(sentence.clause(figure.start)[0], figure.start)
-    others = [name for name in names if not (name.is_move or name.is_loose or name.is_relation)]
-    is_of_another = rivals or any(sentence.figure_of(name) in (None, figure) for name in others)
-    if any(is_named(sentence, figure, each) for each in rivals) or (
-        is_of_another and not is_hinted
-    ):
-        return f"is {known.fact.id}, which the words do not plainly name. Name it."
-    return ""
+    others = (name for name in names if not (name.is_move or name.is_loose or name.is_relation))
+    return not rivals and all(sentence.figure_of(name) not in (None, figure) for name in others)
 
 
 def _is_a_count(figure: Figure, stated: Stated) -> bool:

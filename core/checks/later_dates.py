@@ -101,5 +101,6 @@ def written_dates(text: str) -> Iterator[WrittenDate]:
             # Only a month's name needs today's date to complete it.
             parts = [*(_iso(match, dt.date.min) or "").split("-"), None, None][:3]
         year, month, day = (int(part) if part else None for part in parts)
-        if year or month:
+        # "2024-25" is a fiscal year.
+        if (year or month) and (month or 0) <= len(MONTHS):
             yield WrittenDate(year, month, day, start, match.end())

@@ -159,6 +159,17 @@ def content_words(text: str) -> frozenset[str]:
     return frozenset(word[:5] for word in re.findall(r"[a-z]{4,}", text.lower())) - _COMMON
 
 
+@lru_cache(maxsize=2048)
+def own_words(declared: Declaration) -> frozenset[str]:
+    """The content words of a fact's id and metric."""
+    return content_words(f"{declared.id.replace('_', ' ')} {declared.metric}")
+
+
+@lru_cache(maxsize=2048)
+def all_words(declared: Declaration) -> frozenset[str]:
+    return content_words(" ".join((declared.label, *declared.names))) | own_words(declared)
+
+
 def singular(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word
 

@@ -2,8 +2,7 @@
 
 import re
 
-from .attachment import all_words
-from .lexicon import content_words
+from .lexicon import all_words, content_words
 from .quantities import Known
 from .stated import Stated
 from .vocabulary import DIRECTION, NEGATED, PAST
@@ -64,7 +63,9 @@ def compared_pair(stated: Stated, word: re.Match[str]) -> tuple[Known, Known] | 
 
 def _names_another(stated: Stated, start: int, end: int) -> bool:
     """Whether those words have a figure, or the full name of a fact that is not cited."""
-    names = (name for name in stated.sentence.names_in(start, end) if len(name.words) > 1)
+    names = (
+        name for name in stated.sentence.names_in(start, end) if len(name.words) > 1 or name.is_part
+    )
     cited = [known.declared for known in stated.cited_numbers if known.declared]
     is_named = any(not any(map(name.means, cited)) for name in names)
     return is_named or bool(stated.sentence.figures_in(start, end))

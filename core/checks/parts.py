@@ -9,7 +9,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
-from itertools import takewhile
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from ..catalogue import Declaration
 from .lexicon import Mention, singular
@@ -21,15 +22,23 @@ _JOINT = re.compile(r"[ /-]|,? (?:and|&) |, ")
 # In the singular. They are no part's name by themselves.
 _GENERIC = frozenset({
     "a", "all", "and", "business", "corporate", "countrie", "disclosed", "global", "greater",
-    "group", "including", "median", "net", "new", "non", "not",
-    "of", "operation", "other", "product",
-    "rest", "revenue", "sale", "segment", "separately", "state", "the", "total",
+    "group", "including", "median", "net", "new", "non", "not", "of", "operation", "other",
+    "product", "rest", "revenue", "sale", "segment", "separately", "state", "the", "total",
 })  # fmt: skip
+_JOINING = ("a", "and", "of", "the")
 _SAME_AS = {
     "european": "europe", "american": "america", "asian": "asia", "chinese": "china",
     "japanese": "japan", "abroad": "international", "oversea": "international",
 }  # fmt: skip
 _SUFFIX = re.compile(r"(?: (?:segment|business|division|unit|region|products?|line))?(?:['’]s?)?")
+
+
+class _Run(NamedTuple):
+    start: int
+    end: int
+    parts: set[str]
+    # One of its words at least can be nothing but a part's name.
+    is_telling: bool
 
 
 def is_of_parts(declared: Declaration) -> bool:
@@ -74,51 +83,50 @@ class Parts:
     def among(self, text: str, names: Sequence[Mention]) -> list[Mention]:
         """`names` and the parts, in order. A part takes in the "sales" of "iPhone sales"."""
         found = list(names)
-        for start, end, parts in self._runs(text, names) if self._declared else ():
+        for start, end, parts, _ in self._runs(text, names) if self._declared else ():
             suffix = _SUFFIX.match(text, end)
             end = suffix.end() if suffix else end
-            for name in names:
-                if name.start == end + 1 and any(d.id in self._families for d in name.declarations):
+            for name in [name for name in found if name.start == end + 1]:
+                if any(each.id in self._families for each in name.declarations):
                     found.remove(name)
                     end = name.end
-                    break
             declared = tuple(each for part in sorted(parts) for each in self._declared[part])
             found.append(Mention(start, end, (min(parts),), declared, frozenset(), is_part=True))
         return sorted(found, key=lambda name: name.start)
 
-    def _runs(self, text: str, names: Sequence[Mention]) -> list[tuple[int, int, set[str]]]:
-        """Words in a row that belong to the same parts, of which one word at least is telling."""
-        runs: list[tuple[int, int, set[str], bool]] = []
-        earlier = None
-        for match in _WORD.finditer(text):
-            word = singular(match[0].replace(".", "").lower())
-            word, (start, end) = _SAME_AS.get(word, word), match.span()
-            # An id may run two words together: optumrx.
-            if (
-                earlier
-                and (joined := singular(earlier[0].lower() + match[0].lower())) in self._with_word
-            ):
-                word, start = joined, earlier.start()
-                runs = [run for run in runs if run[1] <= start]
-            earlier = match
-            if word not in self._with_word or word in ("a", "and", "of", "the"):
-                continue
-            if any(name.start <= start < name.end for name in names):
+    def _runs(self, text: str, names: Sequence[Mention]) -> list[_Run]:
+        """Words in a row that belong to the same parts."""
+        runs: list[_Run] = []
+        for written, word, start, end in self._words(text):
+            if word in _JOINING or any(name.start <= start < name.end for name in names):
                 continue
             # "Non-US" and "outside the US" are not the US.
-            is_outside = bool(_OUTSIDE.search(text, max(0, start - 15), start))
-            parts = {
-                each
-                for each in self._with_word[word]
-                if each.startswith("non_") == is_outside or word == "international"
-            }
-            is_proper = match[0].isupper() or (start > 0 and match[0][0].isupper())
-            tells = self._is_telling(word) and (is_proper or word in self._plain)
-            if runs and runs[-1][2] & parts and _JOINT.fullmatch(text, runs[-1][1], start):
-                start, _, named, told = runs.pop()
-                parts, tells = parts & named, tells or told
-            runs.append((start, end, parts, tells))
-        return [(start, end, parts) for start, end, parts, tells in runs if parts and tells]
+            is_outside = bool(_OUTSIDE.search(text, max(0, start - len("outside of the ")), start))
+            parts = self._with_word[word]
+            if word != "international":
+                parts = {each for each in parts if each.startswith("non_") == is_outside}
+            is_proper = written.isupper() or (start > 0 and written[0].isupper())
+            run = _Run(
+                start, end, parts, self._is_telling(word) and (is_proper or word in self._plain)
+            )
+            if runs and runs[-1].parts & parts and _JOINT.fullmatch(text, runs[-1].end, start):
+                last = runs.pop()
+                run = _Run(last.start, end, parts & last.parts, last.is_telling or run.is_telling)
+            runs.append(run)
+        return [run for run in runs if run.parts and run.is_telling]
+
+    def _words(self, text: str) -> Iterator[tuple[str, str, int, int]]:
+        """Those of parts: as written, as indexed, and their span. An id may join two: optumrx."""
+        done = 0
+        for first, second in pairwise([*_WORD.finditer(text), None]):
+            if first is None or first.start() < done:
+                continue
+            word = singular(first[0].replace(".", "").lower())
+            word, done = _SAME_AS.get(word, word), first.end()
+            if second and (joined := singular((first[0] + second[0]).lower())) in self._with_word:
+                word, done = joined, second.end()
+            if word in self._with_word:
+                yield first[0], word, first.start(), done
 
     def _is_telling(self, word: str) -> bool:
         return word not in _GENERIC and word not in self._subject and not word.isdigit()

@@ -49,6 +49,16 @@ class Quantity(NamedTuple):
     slack: float = 0
 
 
+class Column(NamedTuple):
+    """The past period of the accounts that an id such as revenue.fy2024_09 names."""
+
+    # "fy" or "q".
+    span: str
+    # Of its end.
+    year: int
+    month: int
+
+
 class InText(NamedTuple):
     quantity: Quantity
     figure: Figure
@@ -77,10 +87,9 @@ class Known:
         return next((key for key in YARDSTICKS if key in words and "median" in words), None)
 
     @property
-    def column(self) -> tuple[str, int, int] | None:
-        """For a past period of the accounts, "fy" or "q", and the year and month of its end."""
+    def column(self) -> Column | None:
         match = _COLUMN.search(self.fact.id)
-        return (match[1], int(match[2]), int(match[3])) if match else None
+        return Column(match[1], int(match[2]), int(match[3])) if match else None
 
     @property
     def is_a_rank(self) -> bool:
@@ -188,7 +197,8 @@ def derived_from(operands: Sequence[Known]) -> list[Quantity]:
     for first, second in itertools.permutations(operands, 2):
         # From their exact values, and from those that a brief shows.
         found += _from_two(first, first.value, second, second.value)
-        found += _from_two(first, first.rounded, second, second.rounded)
+        if (first.rounded, second.rounded) != (first.value, second.value):
+            found += _from_two(first, first.rounded, second, second.rounded)
         if first.kind is second.kind is Unit.PRICE:
             for step in ranges:
                 distance = (first.value - second.value) / step.value

@@ -12,7 +12,7 @@ from .verdict import Finding
 from .vocabulary import MODAL, NEGATED, SENTENCE_END
 
 _YEAR = re.compile(r"(?<![\w$.,])20[0-4]\d\b(?![.,]\d)")
-_IN_A_YEAR = r" (?:in|for) (?:fiscal |the years )?(20\d\d)\b"
+_IN_A_YEAR = r" (?:in|for) (?:fiscal |the years )?(20\d\d)\b(?![-/–]\d)"
 _YEAR_AFTER = re.compile(_IN_A_YEAR)
 _YEARS_IN_TURN = re.compile(rf"{_IN_A_YEAR} and (20\d\d)")
 _COLUMNS = re.compile(r"(20\d\d) against (20\d\d)\]")
@@ -56,10 +56,11 @@ def told_otherwise(stated: Stated, figure: Figure) -> str | None:
 
 def retelling_findings(stated: Stated) -> Iterator[Finding]:
     sentence = stated.sentence
-    source = " ".join(fact.text for fact in stated.cited if fact.value is None).lower()
-    if source and stated.rests_on_texts:
+    if not (source := " ".join(fact.text for fact in stated.cited if fact.value is None).lower()):
+        return
+    if stated.rests_on_texts:
         yield from _years(stated, source)
-    if source and not (sentence.looks_ahead or NEGATED.search(sentence.lowered)):
+    if not (sentence.looks_ahead or NEGATED.search(sentence.lowered)):
         yield from _opposites(stated, source)
         yield from _changes(stated, source)
 
@@ -104,8 +105,9 @@ def _year_of(text: str, figure: Figure) -> str | None:
 def _years(stated: Stated, source: str) -> Iterator[Finding]:
     """A year to come must be the texts', and so must one that is long past."""
     sentence, today = stated.sentence, stated.evidence.today
-    for match in _YEAR.finditer(sentence.text) if today else ():
-        assert today is not None
+    if today is None:
+        return
+    for match in _YEAR.finditer(sentence.text):
         year, at = int(match[0]), match.start()
         if re.search(rf"{year}|(?:fy ?|['’]|/){year % 100:02}\b", source):
             continue

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..catalogue import Unit
+from ..catalogue import Declaration, Unit
 from ..facts import MULTIPLE, PERCENT
-from .attachment import all_words, is_named, misattached
+from .attachment import is_named, misattached
 from .extract import Figure
-from .lexicon import content_words
+from .lexicon import all_words, content_words
 from .matching import PRECISE, could_be, same_sign, significant_digits
 from .quantities import Known
 from .sentence import Sentence
@@ -16,6 +16,8 @@ from .verdict import Finding
 
 # The characters after a figure in which "17% annual growth" says what it is.
 _BESIDE = 16
+# A number up to this matches some fact by chance.
+_SMALL = 10
 
 
 class Stated:
@@ -87,19 +89,17 @@ class Stated:
             if is_meant:
                 self._reversed.setdefault(figure.start, known)
         elif is_meant or significant_digits(figure) >= PRECISE:
-            # A fact that only has its digits does not excuse the wrong period of one that it names.
-            is_a_stand_in = not self._is_labelled(figure, known) and any(
-                self._is_labelled(figure, each) for each in self._alike[figure.start]
-            )
+            is_a_stand_in = self._is_a_stand_in(figure, known)
             self._alike[figure.start].append(known)
-            if (
-                is_a_stand_in
-                and known.declared
-                and not is_named(self.sentence, figure, known.declared)
-            ):
-                return
-            if is_meant and misattached(self.sentence, figure, known) is None:
+            if is_meant and not is_a_stand_in and misattached(self.sentence, figure, known) is None:
                 self.found[figure.start] = known
+
+    def _is_a_stand_in(self, figure: Figure, known: Known) -> bool:
+        """A fact that only has its digits does not excuse the wrong period of one that it names."""
+        if known.declared is None:
+            return False
+        has_a_rival = any(self._is_labelled(figure, each) for each in self._alike[figure.start])
+        return has_a_rival and not is_named(self.sentence, figure, known.declared)
 
     def _is_a_coincidence(self, figure: Figure, known: Known) -> bool:
         """Whether it is of a part or a year that nothing names, or its label is a cited fact's."""
@@ -126,18 +126,10 @@ class Stated:
         if known in self.cited_numbers:
             return True
         digits, is_shown = significant_digits(figure), evidence.is_shown(known.fact.id)
-        if not self.is_claim:
-            has_decimals = "." in figure.text and (digits > 1 or figure.unit == PERCENT)
-            if digits >= PRECISE or (is_shown and (has_decimals or not evidence.reads_names)):
-                return True
-            if is_shown and digits > 1 and (figure.unit == MULTIPLE or known.kind is Unit.MONEY):
-                return True
-            # A size that the answer itself proposes, or a count as the whole of others.
-            is_whole = figure.before.endswith(("among ", "out of ")) and not figure.unit
-            is_whole = is_whole or (known.is_a_rank and figure.after.startswith(" of "))
-            is_exact = figure.readings[0][0] == (known.rounded if known.is_a_rank else known.value)
-            if is_shown and is_exact and (is_whole or known.fact.id in evidence.levels):
-                return True
+        if not self.is_claim and (
+            digits >= PRECISE or (is_shown and self._stands_out(figure, known))
+        ):
+            return True
         if declared is None:
             name = known.fact.id.partition(".")[2].replace("_", " ")
             is_called_so = bool(content_words(name) & content_words(sentence.text))
@@ -147,31 +139,47 @@ class Stated:
         if known is evidence.price and evidence.names_subject(sentence.lowered):
             return True
         if not is_named(sentence, figure, declared):
-            # "Sales grew 18% over five years, but 11% over three" names the measure only once.
-            is_carried_on = not sentence.labels(figure) and any(
-                n.means(declared) for n in sentence.names
-            )
-            if is_carried_on and has_its_period(sentence, figure, declared):
-                return True
-            # "Even normalised, the multiple is 30" has the words of a name, but not in a row.
-            words = content_words(sentence.text) & all_words(declared)
-            if is_shown and words and figure.unit != PERCENT and figure.readings[0][0] > 10:
-                return True
-            if (
-                is_shown
-                and digits > 1
-                and content_words(figure.after[:_BESIDE]) & all_words(declared)
-            ):
-                return True
-            # "Slid 11% today": a direction and a period name a return well enough.
-            if not (figure.direction or figure.sign):
-                return False
-            is_a_change = evidence.lexicon.is_a_move(declared) or bool(figure.sign and is_shown)
-            return is_a_change and has_its_period(sentence, figure, declared)
+            return self._is_hinted_at(figure, known, declared)
         if has_its_period(sentence, figure, declared):
             return True
         others = evidence.having(evidence.lexicon.other_periods(declared))
         is_given = any(sentence.is_given_as(figure, name) for name in sentence.labels(figure))
-        return len(others) <= 1 or (
-            is_shown and (figure.readings[0][0] > 10 or digits > 1 or is_given)
-        )
+        is_short = digits < 2 and figure.readings[0][0] <= _SMALL
+        return len(others) <= 1 or (is_shown and (is_given or not is_short))
+
+    def _stands_out(self, figure: Figure, known: Known) -> bool:
+        """Whether prose may repeat a figure of its brief with no name beside it."""
+        digits = significant_digits(figure)
+        if not self.evidence.reads_names or ("." in figure.text and figure.unit == PERCENT):
+            return True
+        if digits > 1 and (
+            "." in figure.text or figure.unit == MULTIPLE or known.kind is Unit.MONEY
+        ):
+            return True
+        size = figure.readings[0][0]
+        if known.is_a_rank:
+            return size == known.rounded and figure.after.startswith(" of ")
+        # A size that the answer itself proposes, or a count as the whole of others.
+        is_the_whole = figure.before.endswith(("among ", "out of ")) and not figure.unit
+        return size == known.value and (is_the_whole or known.fact.id in self.evidence.levels)
+
+    def _is_hinted_at(self, figure: Figure, known: Known, declared: Declaration) -> bool:
+        """Whether other words than its name point to the fact."""
+        sentence, is_shown = self.sentence, self.evidence.is_shown(known.fact.id)
+        if has_its_period(sentence, figure, declared):
+            # "Sales grew 18% over five years, but 11% over three" names the measure only once.
+            if not sentence.labels(figure) and any(n.means(declared) for n in sentence.names):
+                return True
+            # "Slid 11% today": a direction and a period name a return well enough.
+            is_a_move = self.evidence.lexicon.is_a_move(declared) and (
+                figure.direction or figure.sign
+            )
+            if is_a_move or (figure.sign and is_shown):
+                return True
+        if not is_shown:
+            return False
+        # "Even normalised, the multiple is 30" has the words of a name, but not in a row.
+        if figure.unit != PERCENT and figure.readings[0][0] > _SMALL:
+            return bool(content_words(sentence.text) & all_words(declared))
+        beside = content_words(figure.after[:_BESIDE])
+        return significant_digits(figure) > 1 and bool(beside & all_words(declared))

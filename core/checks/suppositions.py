@@ -64,17 +64,16 @@ def is_asserted(stated: Stated, figure: Figure) -> bool:
     # In "I would buy at 30x, around $225", it says the same as the clause before.
     if start and _APPOSED.fullmatch(sentence.lowered, start, figure.start):
         start = sentence.clause(start - 1)[0]
-    clause, is_conditional = sentence.lowered[start:end], sentence.is_conditional(figure.start)
+    clause, is_supposed = sentence.lowered[start:end], sentence.is_conditional(figure.start)
     # A forecast in a claim that cites only texts is given as theirs.
     if stated.rests_on_texts:
-        return not is_conditional
+        return not is_supposed
     if _stands_for_a_fact(stated, figure):
         return True
     # "$1.73 of cash for each dollar of profit" is a ratio, which only a claim's facts can give.
     if not stated.is_claim and figure.unit == DOLLAR and _PER_DOLLAR.search(sentence.lowered):
         return False
     modal = MODAL.search(sentence.text, start, end)
-    is_supposed = is_conditional
     if _is_given_as_it_stands(sentence, figure, is_supposed or bool(modal and modal[0] == "would")):
         return True
     is_described = sentence.evidence.levels and not (is_supposed or modal or figure.bound)
@@ -85,8 +84,8 @@ def is_asserted(stated: Stated, figure: Figure) -> bool:
     if _LEADS_TO_A_FORECAST.search(sentence.lowered, start, min(end, figure.end + _BESIDE)):
         return False
     if sentence.evidence.levels:
-        is_named = figure.direction or any(map(sentence.facts_named, sentence.labels(figure)))
-        if _OF_A_PLAN.search(clause) or (not is_named and _PLAN.search(sentence.lowered)):
+        is_a_fact = figure.direction or any(map(sentence.facts_named, sentence.labels(figure)))
+        if _OF_A_PLAN.search(clause) or (not is_a_fact and _PLAN.search(sentence.lowered)):
             return False
     if sentence.looks_ahead and (figure.bound or _LEVEL_BEFORE.search(figure.before)):
         return False
@@ -105,10 +104,8 @@ def _stands_for_a_fact(stated: Stated, figure: Figure) -> bool:
     if sentence.is_conditional(figure.start) or _WOULD.search(sentence.lowered):
         return False
     has_its_value = significant_digits(figure) >= PRECISE and stated.with_its_value(figure)
-    has_its_value = has_its_value and not _PLAN.search(sentence.lowered)
-    if not (
-        has_its_value or any(k.declared and is_named(sentence, figure, k.declared) for k in facts)
-    ):
+    has_its_name = any(k.declared and is_named(sentence, figure, k.declared) for k in facts)
+    if not has_its_name and (not has_its_value or _PLAN.search(sentence.lowered)):
         return False
     if _NAMED_LEVEL_AFTER.match(figure.after) or _NAMED_LEVEL_BEFORE.search(figure.before):
         return False

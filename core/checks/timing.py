@@ -87,27 +87,33 @@ def other_period(
     ):
         return None
     for each in attached or near:
-        is_its_time = bool(_OPENS.search(sentence.lowered, 0, each.start))
+        is_plain = each in attached or _is_plainly_its(sentence, figure, declared, each)
         if each.is_earlier:
-            is_other = (each in attached or is_its_time) and not declared.signed
+            is_other = is_plain and not declared.signed
         else:
-            # "The quarter produced $9B", and "5% from the previous quarter" for a year's change.
-            is_its_subject = is_its_time and sentence.lowered[each.start : each.end] == "quarter"
-            is_plain = (
-                each in attached
-                or (is_its_subject and each.end < figure.start and declared.unit is Unit.MONEY)
-                or (
-                    declared.unit is Unit.MONEY
-                    and _IN_A_QUARTER.search(sentence.lowered, 0, each.end)
-                )
-                or (is_year_on_year(period) and not each.lengths and bool(figure.direction))
-            )
             is_other = any(each.fits(other.period) for other in others) or (
                 is_plain and _is_another_window(each, [declared, *others])
             )
         if is_other:
             return [each]
     return None
+
+
+def _is_plainly_its(
+    sentence: Sentence, figure: Figure, declared: Declaration, period: Duration
+) -> bool:
+    """Whether a period that is not attached to the figure still dates it."""
+    text = sentence.lowered
+    opens = bool(_OPENS.search(text, 0, period.start))
+    if period.is_earlier:
+        return opens
+    if declared.unit is Unit.MONEY:
+        # "The quarter produced $9B", "it spent $9B on shares in the March quarter".
+        is_the_subject = opens and text[period.start : period.end] == "quarter"
+        is_the_subject = is_the_subject and period.end < figure.start
+        return is_the_subject or bool(_IN_A_QUARTER.search(text, 0, period.end))
+    # "Up 5% from the previous quarter", for a year's change.
+    return is_year_on_year(declared.period) and not period.lengths and bool(figure.direction)
 
 
 def is_of_one_session(known: Known) -> bool:
@@ -117,9 +123,8 @@ def is_of_one_session(known: Known) -> bool:
 def has_its_years(sentence: Sentence, figure: Figure, known: Known) -> bool:
     """Whether its clause has the span of years in the fact's note, which few facts share."""
     noted = {each.lengths for each in durations_in(known.fact.note) if each.lengths > (YEAR,)}
-    return any(
-        each.lengths in noted for each in sentence.periods_in(*sentence.clause(figure.start))
-    )
+    periods = sentence.periods_in(*sentence.clause(figure.start))
+    return any(each.lengths in noted for each in periods)
 
 
 def is_in_its_year(sentence: Sentence, figure: Figure, known: Known) -> bool | None:
@@ -194,11 +199,8 @@ def _is_a_quarter_as_a_year(
 ) -> bool:
     """ "Revenue was $188B in 2024", with no word of a quarter."""
     is_an_amount = declared.unit in (Unit.MONEY, Unit.PER_SHARE) and noted == {(QUARTER,)}
-    return (
-        is_an_amount
-        and not sentence.periods
-        and bool(_IN_A_YEAR.match(sentence.lowered, figure.end))
-    )
+    in_a_year = _IN_A_YEAR.match(sentence.lowered, figure.end)
+    return is_an_amount and bool(in_a_year) and not sentence.periods
 
 
 def _is_another_window(given: Duration, declarations: Sequence[Declaration]) -> bool:
@@ -213,9 +215,8 @@ def _is_given_as_current(sentence: Sentence, figure: Figure, declared: Declarati
     before = sentence.lowered[sentence.clause(figure.start)[0] : figure.start]
     if before.endswith(" to ") and " from " in sentence.lowered:
         return True
-    if any(each.fits(declared.period) for each in sentence.periods) or _tells_of_the_past(
-        sentence, before
-    ):
+    has_its_time = any(each.fits(declared.period) for each in sentence.periods)
+    if has_its_time or _tells_of_the_past(sentence, before):
         return False
     # "It is 7%, and was 8%", or "was 8% in 2024". Alone, "was 8%" tells of the latest report.
     is_past = len(sentence.figures) > 1 or _tells_of_the_past(sentence, sentence.lowered)
