@@ -144,6 +144,8 @@ def _chart(run: Run, found: Panel[Prices]) -> Panel[Chart]:
         "stop": verdict.stop_loss,
         "target": verdict.price_target,
     }
+    if verdict.rating == "Hold":
+        given = {"low": verdict.stop_loss, "high": verdict.price_target}
     levels = {name: price for name, price in given.items() if price}
     mark = Mark(close.date, ACTION_OF[verdict.rating], verdict.rating)
     return Panel(line_chart(days, closes, levels=levels, marks=[mark]))

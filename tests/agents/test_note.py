@@ -105,6 +105,16 @@ async def test_a_buy_of_nothing_says_why_and_multiples_have_no_empty_column(tmp_
     assert not multiples(run).columns and "no history or peers to compare" in text
 
 
+async def test_a_holds_levels_are_no_target_and_no_stop(tmp_path):
+    async with open_services(tmp_path, demo=True) as services:
+        desk = services.get(Desk)
+        run = (await desk.analyze(TICKER, "2025-04-15", driver="rules", options=SHORT_RUN)).run
+        run.entries[-1].answer.update(rating="Hold", entry_price=None, size_pct=0)
+        page = lxml_html.fromstring(await run_page(services, run))
+    assert page.xpath("//dl[@class='levels']//dt/text()")[1:3] == ["Upper level", "Lower level"]
+    assert page.xpath("//g[contains(@class, 'level')]/@class") == ["level high", "level low"]
+
+
 async def test_no_report_gives_mechanical_cases_as_the_clients(tmp_path):
     options = SHORT_RUN | {"horizon_days": 252}
     async with open_services(tmp_path, demo=True) as services:
