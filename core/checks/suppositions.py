@@ -11,7 +11,7 @@ from .vocabulary import DOLLAR, MODAL, NEGATED
 
 _PLAN = re.compile(
     r"\b(?:stops?(?:-loss)?|entry|enter|exit|siz(?:e[ds]?|ing)|trim\w*|confidence|probability"
-    r"|odds|breaks?[- ]?even|expected value|take[- ]profit|aim\w*|review\w* (?:at|below|above)"
+    r"|odds|breaks?[- ]?even|expected value|take[- ]profit|stake|aim\w*|review\w* (?:at|below|above)"
     r"|i(?=[ '’])|we|my|our"
     r"|of (?:the |a |any )?(?:account|holding|position|portfolio|capital|stake))\b"
 )
