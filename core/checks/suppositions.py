@@ -11,8 +11,8 @@ from .vocabulary import DOLLAR, MODAL, NEGATED
 
 _PLAN = re.compile(
     r"\b(?:stops?(?:-loss)?|entry|enter|exit|siz(?:e[ds]?|ing)|trim\w*|confidence|probability"
-    r"|odds|breaks?[- ]?even|expected value|take[- ]profit|stake|aim\w*|review\w* (?:at|below|above)"
-    r"|i(?=[ '’])|we|my|our"
+    r"|odds|breaks?[- ]?even|expected value|take[- ]profit|stake|aim\w*"
+    r"|review\w* (?:at|below|above)|i(?=[ '’])|we|my|our"
     r"|of (?:the |a |any )?(?:account|holding|position|portfolio|capital|stake))\b"
 )
 # These speak of a plan only where there is one: a broker has a target too.
