@@ -17,7 +17,6 @@ from .article import WikiArticle, parse_article
 from .library import BUILT_IN, Wiki
 from .papers import Papers
 from .pdf import find_pdf
-from .verify import flag_figures
 
 
 @dataclass(frozen=True)
@@ -70,6 +69,8 @@ async def save(
     flagged: list[str] = []
     verdict = "It names no PDF, so its figures were not checked."
     if paper is not None:
+        from .verify import flag_figures
+
         article, flagged = await anyio.to_thread.run_sync(flag_figures, article, paper)
         verdict = "Every figure was found in the PDF."
     if flagged:

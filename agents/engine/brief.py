@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.checks.extract import find_figures
 from ...core.checks.verdict import MARK
 from ...core.facts import Fact, fence
 from ...core.formats.markdown import as_text
@@ -180,6 +179,8 @@ def trim(
 
 def _start_of(text: str, length: int) -> str:
     """Cut between words, where there are any, and never a figure from its unit or its mark."""
+    from ...core.checks.extract import find_figures
+
     space = text.rfind(" ", length - _LONGEST_WORD, length)
     end = length if space < 0 else space
     for figure in reversed(find_figures(text)):

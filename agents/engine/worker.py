@@ -119,6 +119,7 @@ class Worker(Service):
             stored.as_of, stored.instrument = run.as_of, run.instrument
             stored.facts, stored.annex = run.facts, run.annex
             stored.warn(*run.warnings)
+        self.start(stored)
 
     async def _answer(self, context: StepContext, lease: Lease) -> None:
         run = context.run
@@ -136,6 +137,8 @@ class Worker(Service):
                     answered.model,
                     answered.checked,
                 )
+        # Now, so that the next steps do not wait for this one's lease to be given up.
+        self.start(stored)
 
     async def _finish(self, run: Run, lease: Lease) -> None:
         warnings = await remember(self.services, run)

@@ -11,7 +11,6 @@ from ...core.settings.fields import Name
 from ...portfolio.allocation import StyleName
 from ...portfolio.holdings import Holding, HoldingsStatement, set_holdings
 from ...portfolio.ledger_table import describe_rows, ledger_rows
-from ...portfolio.morning import morning_brief
 from ...portfolio.overview import read_depot
 from ...portfolio.rebalance import rebalance
 from ...portfolio.rebalance_report import rebalance_text
@@ -170,6 +169,8 @@ async def watchlist_brief(
 ) -> Reply:
     """The morning brief: whether each open call's thesis is intact or broken, what is new, and what
     deserves a new run. Default: the saved list and holdings."""
+    from ...portfolio.morning import morning_brief
+
     brief = await morning_brief(
         services,
         watchlist,

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
 
-from ....core.checks.extract import find_figures
 from ....core.facts import Fact
 from ...record.answers import Claim
 
@@ -64,6 +63,8 @@ class ClaimTerms:
 
 @lru_cache(maxsize=2048)
 def terms_of(text: str) -> ClaimTerms:
+    from ....core.checks.extract import find_figures
+
     words = {_stem(word) for word in _WORD.findall(text.lower()) if not _FILLER.fullmatch(word)}
     sizes = (size for figure in find_figures(text) for size, _ in figure.readings[:1])
     return ClaimTerms(frozenset(words), tuple(sizes))
