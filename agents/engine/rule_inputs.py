@@ -10,7 +10,7 @@ from ...market.catalogue.macro import MACRO_FACTS
 from ...market.catalogue.news import NEWS_FACTS, SENTIMENT_FACTS
 from ...market.catalogue.signals import EXPOSURE_FACTS, SIGNAL_FACTS
 from ...market.catalogue.technical import TECHNICAL_FACTS
-from ...market.catalogue.valuation import OWN_HISTORY_FACTS, VALUATION_FACTS
+from ...market.catalogue.valuation import CASE_FACTS, OWN_HISTORY_FACTS, VALUATION_FACTS
 
 GROUPS = (
     TECHNICAL_FACTS,
@@ -24,7 +24,7 @@ GROUPS = (
     SENTIMENT_FACTS,
     MACRO_FACTS,
 )
-# At a long horizon, odds and levels come from the slow volatilities.
-INVESTING_GROUPS = (*GROUPS, SIGNAL_FACTS)
+# At a long horizon, odds and levels come from the slow volatilities, and value bounds the call.
+INVESTING_GROUPS = (*GROUPS, SIGNAL_FACTS, CASE_FACTS)
 # Modules of `evidence`. A backtest brings its own position, and has no champion.
 PROVIDERS = ("memory", "swing")

@@ -30,6 +30,7 @@ from ..record.catalogue import (
 )
 from ..record.run import Run
 from .horizon import typical_move
+from .value_bounds import CASE_OF, bounding_case
 
 # The facts from which levels are set.
 LEVEL_FACTS = (
@@ -147,18 +148,40 @@ def level_step(run: Run) -> float:
 
 
 def levels_in_words(run: Run) -> str:
-    if run.options.long_horizon:
-        return "with the stop up to a typical move for the horizon away, and the target further"
-    return "with the stop two average daily ranges from the price and the target three"
+    if not run.options.long_horizon:
+        return "with the stop two average daily ranges from the price and the target three"
+    return "with the stop up to a typical move for the horizon away"
+
+
+def basis_of_target(action: Action, run: Run) -> str:
+    """Of an investment that rules decide."""
+    if action == "HOLD":
+        return "A Hold has no target."
+    case = bounding_case(action, run)
+    if case and case.value == _investing_target(action, run):
+        return f"The target is the mechanical {CASE_OF[action]} case, which is nobody's forecast."
+    return "The target is one typical move away: it comes from volatility, and is no valuation."
 
 
 def levels_by_rule(action: Action, size_pct: float, run: Run) -> Levels:
-    """A stop two steps away, and a target three."""
+    """A stop two steps away and, for a trade, a target three."""
     price = market_price(run)
     step = level_step(run) * (-1 if action == "SELL" else 1)
+    target = _investing_target(action, run) if run.options.long_horizon else price + 3 * step
     return Levels(
         entry_price=None if action == "HOLD" else round_price(price),
         stop_loss=round_price(price - 2 * step),
-        price_target=round_price(price + 3 * step),
+        price_target=target and round_price(target),
         size_pct=0 if action == "HOLD" else size_pct,
     )
+
+
+def _investing_target(action: Action, run: Run) -> float | None:
+    """Two steps away, or the mechanical case if the price reaches that first."""
+    if action == "HOLD":
+        return None
+    price, case = market_price(run), bounding_case(action, run)
+    usual = price + 2 * level_step(run) * (-1 if action == "SELL" else 1)
+    if case and case.value and min(price, usual) < case.value < max(price, usual):
+        return case.value
+    return usual

@@ -20,6 +20,7 @@ from ..methods.levels import (
     LEVEL_FACTS,
     LEVELS_HELP,
     Levels,
+    basis_of_target,
     check_levels,
     describe_levels,
     level_facts,
@@ -32,7 +33,7 @@ from ..record.stage import Call, Material, Phase, Stage
 from ..record.step_context import StepContext
 from .risk_debate import RISK_TEAM, risk_debate
 from .shared.findings import lineup, summaries
-from .shared.view import recommend_by_rule
+from .shared.view import recommend_by_rule, value_objection
 from .shared.worth import worth_facts
 from .trader import TRADER, research_view
 
@@ -100,7 +101,8 @@ which the desk then watches; none may be true already.
         size = median(sizes) if sizes and rating != "Underweight" else plan.size_pct
         summary = f"{rating}, by fixed rules and with no model. {lineup(run)}"
         if run.options.long_horizon:
-            summary += " The target comes from volatility, and is no valuation."
+            objection = plan.action == "HOLD" and value_objection(run)
+            summary += f" {objection or basis_of_target(plan.action, run)}"
         return ManagerVerdict(
             rating=rating,
             confidence=bounded_confidence(run, plan.action, plan.confidence),

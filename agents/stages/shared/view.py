@@ -1,7 +1,10 @@
 """The research stage's recommendation, whichever way it was reached."""
 
-from ....core.ratings import ACTION_OF, Action, Rating, Stance
+from ....core.facts import format_price
+from ....core.ratings import ACTION_OF, Action, Rating, Stance, hold_band
+from ...methods.levels import market_price
 from ...methods.odds import confidence_in, rating_of
+from ...methods.value_bounds import CASE_OF, bounding_case
 from ...record.answers import Confidence, Paragraph, StageAnswer
 from ...record.run import Run
 from .findings import balance, lineup
@@ -22,8 +25,23 @@ def recommend_by_rule(run: Run) -> Recommendation:
     score = balance(run)
     rating = rating_of(score)
     stance = STANCE_OF_ACTION[ACTION_OF[rating]]
+    thesis = f"{lineup(run)} Weighted by domain and by conviction, the balance is {stance}."
+    if objection := value_objection(run):
+        rating, stance, thesis = "Hold", "neutral", f"{thesis} {objection}"
     return Recommendation(
-        rating=rating,
-        confidence=confidence_in(stance, score, run),
-        thesis=f"{lineup(run)} Weighted by domain and by conviction, the balance is {stance}.",
+        rating=rating, confidence=confidence_in(stance, score, run), thesis=thesis
+    )
+
+
+def value_objection(run: Run) -> str | None:
+    """Why the analysts' lean is only a Hold, if even its best case gains no more than a Hold's."""
+    action = ACTION_OF[rating_of(balance(run))]
+    if (case := bounding_case(action, run)) is None or case.value is None:
+        return None
+    room = (case.value / market_price(run) - 1) * (1 if action == "BUY" else -1)
+    if room > hold_band(run.options.horizon_days):
+        return None
+    return (
+        f"Value makes it a Hold: even the mechanical {CASE_OF[action]} case, "
+        f"{format_price(case.value)}, gives no reason to {action.lower()} at this price."
     )
