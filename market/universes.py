@@ -49,10 +49,9 @@ class Universe:
 def named_universe(settings: Settings, name: str) -> Universe:
     """`universes/NAME.csv` in the data folder, else in the home. A name is never a path."""
     if settings.demo and name.lower() == DEMO:
-        from .sources.demo import COMPANIES
+        from .sources.demo import INDEX_MEMBERS
 
-        shares = (ticker for ticker, company in COMPANIES.items() if company.revenue)
-        return Universe(DEMO, {ticker: [(None, None)] for ticker in shares})
+        return Universe(DEMO, {ticker: [(None, None)] for ticker in INDEX_MEMBERS})
     folders = [root / FOLDER for root in (settings.data_dir, settings.home) if root]
     entries = (path for folder in folders if folder.is_dir() for path in entries_of(folder))
     paths = list(filter(is_table, entries))

@@ -12,11 +12,12 @@ from ..catalogue.valuation import COMPARED
 from ..errors import NoData
 from ..kinds.statements import STATEMENTS
 from ..market import Market
+from ..records import Instrument
 from ..view import MarketView
 from .company import Company, load_company
 
 MAX_NAMED = 12
-_MOST_CHOSEN, _ENOUGH = 6, 3
+_MOST_CHOSEN, _MOST_SUGGESTED, _ENOUGH = 6, 8, 3
 # The market prices a company that is this many times larger or smaller as another kind of thing.
 _SIZE_APART = 10
 # How many are looked at. Online, each costs three requests.
@@ -65,14 +66,15 @@ async def nearest_peers(market: Market, view: MarketView, company: Company) -> P
         unknown = f"No peers are chosen: {ticker}'s industry is unknown."
         return PeerGroup(warnings=[f"{unknown} State it in instruments.csv."])
     try:
-        found = await _of_industry(market, view, company, industry)
+        listed = await market.source.companies(industry)
+        alike = [each for each in listed if _is_same(each.industry, industry)]
+        found = await _comparable(market, view, company, alike)
     except DeskError as error:
         return PeerGroup(warnings=[f"No peers. {error}"])
-    apart = sorted(((_times_apart(each, company), each) for each in found), key=_nearest_first)
-    peers = [each for times, each in apart if (times or 1) <= _SIZE_APART][:_MOST_CHOSEN]
+    far = [x.instrument.ticker for x in found if (_times_apart(x, company) or 1) > _SIZE_APART]
+    peers = [each for each in found if each.instrument.ticker not in far][:_MOST_CHOSEN]
     warnings = []
     if len(peers) < _ENOUGH:
-        far = [each.instrument.ticker for times, each in apart if (times or 1) > _SIZE_APART]
         others = f" ({', '.join(far)}: over {_SIZE_APART} times larger or smaller)" if far else ""
         warnings.append(
             f"No median of its industry, which takes {_ENOUGH}: this data has "
@@ -85,16 +87,29 @@ async def nearest_peers(market: Market, view: MarketView, company: Company) -> P
     return PeerGroup(peers, f"same industry, nearest in size: {industry}" * bool(peers), warnings)
 
 
-async def _of_industry(
-    market: Market, view: MarketView, company: Company, industry: str
+async def peers_to_name(market: Market, view: MarketView, company: Company) -> str:
+    """Advice for a company with too few peers: those of its sector that are nearest in size."""
+    advice, own = "For a peer median, name the peers yourself.", company.instrument
+    try:
+        listed = await market.source.companies(own.industry)
+    except DeskError:
+        return advice
+    alike = [each for each in listed if _is_same(each.sector, own.sector)]
+    found = await _comparable(market, view, company, alike)
+    nearest = (each.instrument for each in found[:_MOST_SUGGESTED])
+    named = "; ".join(f"{each.ticker} ({each.industry or 'industry unknown'})" for each in nearest)
+    return f"{advice} Nearest in size in its sector, to choose from: {named}." if named else advice
+
+
+def _is_same(name: str | None, other: str | None) -> bool:
+    return bool(name and other and name.casefold() == other.casefold())
+
+
+async def _comparable(
+    market: Market, view: MarketView, company: Company, candidates: Sequence[Instrument]
 ) -> list[Company]:
-    tickers = [
-        each.ticker
-        for each in await market.source.companies(industry)
-        if each.ticker != view.ticker
-        and each.kind == "stock"
-        and (each.industry or "").casefold() == industry.casefold()
-    ]
+    """Those that have multiples, and are measured as `company` is, the nearest in size first."""
+    tickers = [x.ticker for x in candidates if x.ticker != view.ticker and x.kind == "stock"]
     found: list[Company] = []
     for ticker in tickers[: _CANDIDATES_ONLINE if market.source.is_online else _CANDIDATES]:
         try:
@@ -104,7 +119,7 @@ async def _of_industry(
         is_new = not any(_is_another_class(peer, other) for other in (company, *found))
         if peer.business == company.business and is_new:
             found.append(peer)
-    return found
+    return sorted(found, key=lambda each: _times_apart(each, company) or math.inf)
 
 
 async def _peer(market: Market, view: MarketView, ticker: str) -> Company:
@@ -135,7 +150,3 @@ def _times_apart(peer: Company, company: Company) -> float | None:
     if its and own and peer.currency == company.currency:
         return max(its.value / own.value, own.value / its.value)
     return None
-
-
-def _nearest_first(pair: tuple[float | None, Company]) -> float:
-    return pair[0] or math.inf

@@ -22,7 +22,7 @@ from .cash_flows import Start
 from .company import Company, load_company
 from .financials import no_accounts
 from .own_history import Standing, own_history
-from .peers import MAX_NAMED, PeerGroup, named_peers, nearest_peers
+from .peers import MAX_NAMED, PeerGroup, named_peers, nearest_peers, peers_to_name
 from .scenarios import Scenario, ScenarioValue, scenario_facts, value_scenarios
 from .segments import slug
 
@@ -159,7 +159,7 @@ async def company_valuation(
     warnings = [*prices.warnings, *limits, *_limits(company, start), *unvalued, *no_history]
     warnings += group.warnings
     if company.multiples and not named and len(group.peers) < group.fewest:
-        warnings.append("For a peer median, name the peers yourself.")
+        warnings.append(await peers_to_name(market, view, company))
     return Valuation(
         company.instrument,
         view.as_of.date,

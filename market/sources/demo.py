@@ -27,7 +27,7 @@ from .demo_economy import observations, straddle
 from .demo_filings import demo_filings
 
 FIRST_DAY = dt.date(2021, 1, 4)
-# From this day the index moves as its companies do on average, which gives each of them a beta.
+# From this day the index moves as its members do on average, which gives each of them a beta.
 # Before it the index is a walk of its own, against which stored calls were scored.
 _AVERAGED_FROM = dt.date(2026, 1, 2)
 
@@ -53,7 +53,11 @@ COMPANIES = {
         "Paper Vault Bank (fictional)", 35, 0.06, 0.24, 0.9e9, "Financials", "Banks"
     ),
     "INDEX.DEMO": Company("Imaginary Market Index (fictional)", 400, 0.07, 0.15, None),
+    "KITE.DEMO": Company("Indoor Kite Company (fictional)", 80, 0.08, 0.26, 1.5e9, *_MAKERS),
+    "LOOM.DEMO": Company("Moonbeam Loom Mills (fictional)", 30, 0.02, 0.22, 1.1e9, *_MAKERS),
 }
+# The other companies are there so that each maker has three peers, which a median takes.
+INDEX_MEMBERS = ("ANVIL.DEMO", "BRINE.DEMO", "QUILL.DEMO", "VAULT.DEMO")
 # In dollars, where each currency's generated rate starts and what it keeps returning to.
 _CURRENCIES = {"USD": 1.0, "EUR": 1.1, "GBP": 1.3, "CHF": 1.15, "CAD": 0.75, "JPY": 0.007}
 _GOOD_NEWS = ("wins a large order", "raises its outlook", "is upgraded after strong demand")
@@ -136,7 +140,7 @@ def _bars(ticker: str, now: dt.datetime) -> list[Bar]:
     return _bars_until(ticker, load_calendar("XNYS").last_closed(now))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2 * len(COMPANIES))
 def _bars_until(ticker: str, last_day: dt.date) -> list[Bar]:
     """One seeded walk from FIRST_DAY, so that a day's bar is the same whenever it is asked for."""
     company, rng = _company(ticker), random.Random(ticker)
@@ -144,7 +148,7 @@ def _bars_until(ticker: str, last_day: dt.date) -> list[Bar]:
     close, bars = company.price, []
     members = []
     if company.revenue is None and last_day >= _AVERAGED_FROM:
-        members = [_bars_until(name, last_day) for name, each in COMPANIES.items() if each.revenue]
+        members = [_bars_until(name, last_day) for name in INDEX_MEMBERS]
     for index, day in enumerate(load_calendar("XNYS").between(FIRST_DAY, last_day)):
         anchor = company.price * math.exp(company.yearly_drift * index / 252)
         open_ = close * math.exp(rng.gauss(0, sigma / 3))
