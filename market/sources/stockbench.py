@@ -1,4 +1,4 @@
-"""A StockBench `storage/` folder. A user's own file beside it wins over its data of that kind.
+"""A StockBench `storage/` folder. A user's own files beside it add to its data.
 
 Its `stock_indicators` are never read: they repeat a later snapshot under every date.
 """
@@ -14,6 +14,8 @@ from ...core.errors import BadInput, DeskError
 from ...core.settings.files import FileSettings
 from ..company.sic import classify
 from ..errors import MALFORMED, UnknownSymbol
+from ..files.instruments import InstrumentRow
+from ..files.names import Role
 from ..kinds.base import TickerPeriod
 from ..records import (
     Article,
@@ -31,6 +33,8 @@ from .base import STATEMENT_LAG, known_after
 from .folder import FolderSource
 
 T = TypeVar("T")
+# StockBench has 14 days of it, too few to compare with.
+_BENCHMARK = "SPY"
 
 # The first field present wins.
 _FIELDS: dict[Item, tuple[str, ...]] = {
@@ -92,11 +96,20 @@ class StockBenchSource(FolderSource):
             )
         actions = self._root / "cache" / "corporate_actions"
         splits, dividends = (actions / f"{ticker}.{kind}.json" for kind in ("splits", "dividends"))
-        return await self._read(
+        history = await self._read(
             "prices",
             [days, splits, dividends],
             lambda: _history(days, _json(splits, []), _json(dividends, [])),
         )
+        unread = await self._unread_files(ticker)
+        return replace(history, warnings=[*history.warnings, *unread]) if unread else history
+
+    async def instrument_rows(self) -> dict[str, InstrumentRow]:
+        """StockBench needs no `instruments.csv`, so another program's file stops nothing."""
+        try:
+            return await super().instrument_rows()
+        except BadInput:
+            return {}
 
     async def statements(self, ticker: str) -> Records[Statement]:
         if await self._file(ticker, "companyfacts") or await self._file(ticker, "fundamentals"):
@@ -116,6 +129,32 @@ class StockBenchSource(FolderSource):
         # Files are dated in the wrong zone, so an item may be under another day. Read them all.
         folder = self._root / "cache" / "news_by_day" / period.ticker
         return Records(self.name, await self._read("news", [folder], lambda: _articles(folder)))
+
+    async def _file(self, ticker: str, role: Role) -> Path | None:
+        """A table that is named for one of StockBench's tickers may hold anything, as trades."""
+        is_theirs = (self._root / "parquet" / ticker).is_dir()
+        is_chosen = bool((await self._stated(ticker)).file)
+        is_benchmark = ticker == _BENCHMARK and (self._folder / f"{ticker}.csv").is_file()
+        if role in ("companyfacts", "documents") or not is_theirs or is_chosen or is_benchmark:
+            return await super()._file(ticker, role)
+        return None
+
+    async def _unread_files(self, ticker: str) -> list[str]:
+        """Warnings about files that the user may think are read."""
+        tables = (await self._index()).tables
+        endings = ("", ".NEWS", ".FUNDAMENTALS", ".SPLITS")
+        names = [path.name for path in tables if path.stem.upper() in (ticker + x for x in endings)]
+        warnings = []
+        if names:
+            warnings.append(
+                f"Not read, as StockBench has {ticker}: {', '.join(names)}. To use your own files, "
+                "name its price file in the file column of instruments.csv."
+            )
+        try:
+            await super().instrument_rows()
+        except BadInput as error:
+            warnings.append(f"The list of instruments is not read. {error}")
+        return warnings
 
     def _tickers(self) -> list[str]:
         return sorted(path.name for path in (self._root / "parquet").iterdir() if path.is_dir())

@@ -38,20 +38,41 @@ async def facts(services, ticker, date):
     return {fact.id: fact for fact in snapshot.facts}
 
 
-async def test_a_users_own_file_wins_over_stockbenchs(tmp_path, stockbench, real_data):
-    (folder := tmp_path / "data").mkdir()
-    shutil.copytree(stockbench / "parquet/MSFT", folder / "storage/parquet/MSFT")
-    (folder / "storage/parquet/AAPL/day").mkdir(parents=True)
-    for name in ("AAPL", "NVDA"):
-        shutil.copy(real_data / f"prices/{name}_yfinance_multirow.csv", folder)
-    (folder / "MSFT.news.csv").write_text("published,title\n2025-04-14,My own story")
-    services = open_services(tmp_path, data_dir=folder)
-    for name in ("AAPL", "NVDA"):
-        prices = await (await view(services, name, "2024-02-15")).prices()
-        assert prices.source == f"{name}_yfinance_multirow.csv"
-    msft = await view(services, "MSFT", "2025-04-15")
-    assert (await msft.prices()).source == "StockBench"
-    assert [article.title for article in (await msft.get(NEWS)).items] == ["My own story"]
+@pytest.fixture
+def beside(tmp_path, stockbench):
+    """A data folder whose StockBench has MSFT."""
+    shutil.copytree(stockbench / "parquet/MSFT", tmp_path / "data/storage/parquet/MSFT")
+    return tmp_path / "data"
+
+
+async def test_own_files_serve_other_tickers_the_benchmark_and_one_that_is_named(tmp_path, beside):
+    (beside / "storage/parquet/SPY/day").mkdir(parents=True)
+    for name in ("NVDA_daily.csv", "SPY.csv", "mine.csv"):
+        (beside / name).write_text("Date,Close\n2025-04-14,10\n2025-04-15,11")
+    (beside / "instruments.csv").write_text("ticker,file\nMSFT,mine.csv")
+    (beside / "MSFT.news.csv").write_text("published,title\n2025-04-14,My own story")
+    services = open_services(tmp_path, data_dir=beside)
+    views = [await view(services, name, "2025-04-15") for name in ("NVDA", "SPY", "MSFT")]
+    sources = [(await each.prices()).source for each in views]
+    assert sources == ["NVDA_daily.csv", "SPY.csv", "mine.csv"]
+    assert [article.title for article in (await views[2].get(NEWS)).items] == ["My own story"]
+
+
+@pytest.mark.parametrize(
+    ("name", "warning"),
+    [
+        ("MSFT_trades.csv", None),
+        ("MSFT.csv", "Not read, as StockBench has MSFT: MSFT.csv."),
+        ("MSFT.fundamentals.csv", "Not read, as StockBench has MSFT: MSFT.fundamentals.csv."),
+        ("instruments.csv", "The list of instruments is not read."),
+    ],
+)
+async def test_a_stray_table_changes_nothing(tmp_path, beside, name, warning):
+    (beside / name).write_text("Date,Price,Quantity\n2025-04-14,10,5\n2025-04-15,11,5")
+    msft = await view(open_services(tmp_path, data_dir=beside), "MSFT", "2025-04-15")
+    prices = await msft.prices()
+    assert (prices.source, (await msft.get(STATEMENTS)).source) == ("StockBench", "StockBench")
+    assert warning in str(prices.warnings) if warning else name not in str(prices.warnings)
 
 
 async def test_windows_count_sessions_and_label_their_gaps(services):
