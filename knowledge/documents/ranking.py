@@ -82,6 +82,8 @@ class _Query:
     lines: list[tuple[str, ...]]
     other_words: list[tuple[str, ...]]
     statements: set[Statement]
+    # As "revenue" does, which notes repeat more often than the statement, in whatever words.
+    only_names_lines: bool
     about_the_business: bool
     names_a_year: bool
 
@@ -167,11 +169,13 @@ def _understood(query: str) -> _Query:
         wanted[_phrases(vocabulary.GIVES_CAUSE)] = _CAUSE
         statements = set()
     named = statements_named(query)
+    other_words = [(word,) for word in terms(rest) if word.isalpha() and word in subject]
     return _Query(
         wanted,
         lines,
-        [] if named else [(word,) for word in terms(rest) if word.isalpha() and word in subject],
+        [] if named else other_words,
         statements=named or statements,
+        only_names_lines=not other_words,
         about_the_business=bool(vocabulary.ASKS_WHAT_IT_DOES.search(query)),
         names_a_year=bool(re.search(r"\b(?:19|20)\d\d\b", query)),
     )
@@ -233,10 +237,11 @@ def _bonuses(indexes: Sequence[TextIndex], asked: _Query) -> dict[_Place, float]
         for at in index.holding_all(things) - index.boilerplate
     }
     needed = asked.other_words if bonuses else ()
+    bonus = _STATEMENT_BONUS * (2 if asked.only_names_lines else 1)
     for source, index in enumerate(indexes):
-        for at in index.holding_all(needed) & index.statement_of.keys():
+        for at in (index.holding_all(needed) - index.boilerplate) & index.statement_of.keys():
             if index.statement_of[at] in asked.statements:
-                bonuses[source, at] = bonuses.get((source, at), 0) + _STATEMENT_BONUS
+                bonuses[source, at] = bonuses.get((source, at), 0) + bonus
         if asked.about_the_business:
             for place, passage in enumerate(index.text.with_role("business")[:3], 1):
                 bonuses[source, passage.number - 1] = _BUSINESS_BONUS / place

@@ -85,6 +85,7 @@ def test_furniture_goes_and_tables_stay_readable(filing):
 @pytest.mark.parametrize(
     ("query", "words"),
     [
+        ("revenue", "STATEMENTS OF OPERATIONS"),
         ("capex", "Payments for acquisition of property"),
         ("buybacks", "Share Repurchase Program"),
         ("why did China sales fall", "Greater China net sales decreased"),
