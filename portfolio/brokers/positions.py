@@ -31,6 +31,7 @@ _LOT = re.compile(r"\d{1,2}/\d{1,2}/\d{2,4}")
 _DATED = re.compile(r"(?i)date\b|\b(?:time|as of|when|day|month|datum|fecha)$")
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d.*)?|\d\d?[./]\d\d?[./]\d\d(?:\d\d)?(?: .*)?|Q[1-4] ?\d{4}")
 _COSTS = ("cost per share", "total cost")
+_LIKE_A_COST = re.compile(r"(?i)cost|paid|basis|invested|entry|einstand|kaufpreis")
 _NUMERIC = ("shares", "value", *_COSTS, "last price")
 
 
@@ -39,6 +40,7 @@ def read_positions(table: Table, layout: Layout, file: BrokerFile) -> None:
     rows = rows_of(table, _NUMERIC)
     if layout.broker == UNKNOWN_BROKER:
         _check_dated_rows(table, rows, file)
+        _note_unread_costs(table, file)
     labels = [row.text["ticker"] or own.cells[0] for row, own in zip(rows, table.rows, strict=True)]
     counted: list[Row] = []
     since_total = 0
@@ -118,6 +120,17 @@ def _check_dated_rows(table: Table, rows: list[Row], file: BrokerFile) -> None:
                 )
         if not table.has("date acquired") and len(first) > len({lot[0] for lot in first}):
             file.warnings.append(f"Rows of one symbol and another {clip(heading)!r} count as lots.")
+
+
+def _note_unread_costs(table: Table, file: BrokerFile) -> None:
+    """A heading such as Cost is that of one share at some brokers, and of them all at others."""
+    unread = (name for at, name in enumerate(table.header) if at not in table.positions.values())
+    heading = next(filter(_LIKE_A_COST.search, unread), None)
+    if heading and not any(map(table.has, _COSTS)):
+        file.warnings.append(
+            f"The column {clip(heading)!r} of {file.name} is not read, so costs are unknown. If "
+            "it has what was paid, head it Cost Per Share or Total Cost, and import it again."
+        )
 
 
 def _read_holding(

@@ -381,3 +381,13 @@ def test_a_day_on_the_command_line(tmp_path, monkeypatch, capsys):
     assert ",sell,ANVIL.DEMO,-100," in capsys.readouterr().out.splitlines()[-1]
     assert run(["portfolio", "set", "ANVIL.DEMO"]) == 2
     assert run(["watchlist", "--tickers", "NOPE"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("heading", "cost"),
+    [("Cost", None), ("Paid", None), ("Total Cost", 80), ("Cost Per Share", 160)],
+)
+async def test_a_cost_that_may_be_of_one_share_or_all_is_warned_of(read, heading, cost):
+    depot = await read(f"Symbol,Quantity,{heading}\nAAA,2,80\n")
+    assert held(depot) == {"AAA": (2, cost)}
+    assert (f"column {heading!r} of f.csv is not read" in str(depot.warnings)) == (cost is None)
