@@ -25,7 +25,7 @@ async def check(
     as_json: Json = False,
     flags: MarketFlags = MARKET,
 ) -> int:
-    """Show how a price, news, fundamentals, splits or instruments file is read.
+    """Show how a price, news, fundamentals, splits, instruments or ECB file is read.
 
     Args:
         file: Its path, or its name in the data folder.

@@ -65,6 +65,7 @@ def gaps_in(company: Company, accounts: Accounts, day: dt.date) -> Iterator[str]
             f"{latest.period_end}. A later one is probably missing."
         )
     yield from _incomplete(company.statements, latest)
+    yield from _restated_alone(source, accounts)
     if (year := accounts.trailing_year("revenue")) and (latest.period_end - year.end).days > 45:
         bases = {
             s.origins["revenue"].basis for s in accounts.statements[:6] if "revenue" in s.origins
@@ -105,6 +106,21 @@ def _lacking(company: Company, facts: list[Fact]) -> Iterator[str]:
             f"{company.instrument.ticker} is measured as {_CALLED[company.business]}. "
             f"Missing from {company.statements.source}: {missing}."
         )
+
+
+def _restated_alone(source: str, accounts: Accounts) -> Iterator[str]:
+    """A typed file does not say which other periods are on a restated row's basis."""
+    for each in accounts.statements:
+        if each.origins or (accounts.latest.period_end - each.period_end).days > 2 * 365:
+            continue
+        now, was = each.values.get("revenue"), [*each.versions][-1].values.get("revenue")
+        if now and was and abs(now / was - 1) > 0.01:
+            yield (
+                f"{source} restates revenue to {each.period_end} by {now / was - 1:+.1%}. Growth "
+                "and twelve-month sums take each period's newest row, so restate the periods "
+                "around it too if they are on the old basis."
+            )
+            return
 
 
 def _incomplete(statements: Records[Statement], latest: Statement) -> list[str]:

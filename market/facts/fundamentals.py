@@ -152,8 +152,11 @@ def _dividend_yield(sheet: FactSheet, prices: Prices) -> None:
     if not recent:
         return
     since = recent[-1].date - dt.timedelta(days=345)
-    # A file that starts later lacks some of the year's payments.
+    year = [paid for paid in recent if paid.date > since]
+    # A file that starts later lacks some of the year's payments, unless their pace rules that out.
     start = min(prices.bars[0].date, prices.dividends[0].date)
-    if start <= since or (prices.last.date - start).days >= 364:
-        year = sum(paid.amount for paid in recent if paid.date > since)
-        sheet.add(ids.DIVIDEND_YIELD, year / prices.last.close, "last year's payments")
+    gap = (year[-1].date - year[0].date).days / max(len(year) - 1, 1)
+    has_all = gap > 0 and round(365 / gap) <= len(year)
+    if start <= since or (prices.last.date - start).days >= 364 or has_all:
+        total = sum(paid.amount for paid in year)
+        sheet.add(ids.DIVIDEND_YIELD, total / prices.last.close, "last year's payments")

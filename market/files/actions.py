@@ -15,7 +15,7 @@ from ..sources.adjustments import events_in_adjusted_closes
 from .headings import DATE, PRICE_COLUMNS
 from .sessions import ROWS_JUDGED
 
-RATIO = re.compile(r"([1-9]\d{0,8}) ?[:/] ?([1-9]\d{0,8})")
+RATIO = re.compile(r"(?i)([1-9]\d{0,8})(?: ?[:/] ?|[ -]for[ -])([1-9]\d{0,8})")
 
 
 def read_splits(path: Path, settings: FileSettings) -> list[Split]:
@@ -38,7 +38,7 @@ def splits_in(table: Table, dates: Sequence[dt.date]) -> list[Split]:
 
 
 def split_ratios(table: Table) -> list[float]:
-    """New shares for each old one, from 4, 4:1 or 4/1. A row with no split gives 1."""
+    """New shares for each old one, from 4, 4:1, 4/1 or 4-for-1. A row with no split gives 1."""
     pairs = [RATIO.fullmatch(text) for text in table.texts("split")]
     plain = iter(table.where(pair is None for pair in pairs).numbers("split"))
     ratios = [int(pair[1]) / int(pair[2]) if pair else next(plain) or 1 for pair in pairs]

@@ -21,6 +21,7 @@ from .instruments import read_instruments
 from .listed import ListedPrices
 from .names import INSTRUMENTS, role_of, symbol_of
 from .news import read_news
+from .rates import ECB_FILE, read_ecb_rates
 
 Report = tuple[str, dict[str, Any]]
 _SHOWN = 3
@@ -36,11 +37,11 @@ async def check_file(path: Path, ticker: str | None, settings: FileSettings) -> 
     if role_of(path) in ("companyfacts", "fundamentals"):
         if role_of(path) == "companyfacts":
             accounts = read_company_facts_file(path, ticker or symbol_of(path))
-            # Each version links to those before it, which the report has already.
-            accounts = replace(accounts, items=[replace(s, earlier=None) for s in accounts.items])
         else:
             listing = await source.listing(ticker or symbol_of(path))
             accounts = read_fundamentals(path, settings, statement_lag(listing))
+        # Each version links to those before it, which the report has already.
+        accounts = replace(accounts, items=[replace(s, earlier=None) for s in accounts.items])
         lines = [
             f"{_known(item.known_at)}: {item.span} to {item.period_end}, "
             + ", ".join(f"{name} {value:,.12g}" for name, value in item.values.items())
@@ -52,6 +53,10 @@ async def check_file(path: Path, ticker: str | None, settings: FileSettings) -> 
         lines = [f"{day}: {ratio:g} new shares for each old" for day, ratio in splits]
         rows = [split._asdict() for split in splits]
         return _records_report(Records(path.name, rows), "splits", lines)
+    if symbol_of(path) == ECB_FILE:
+        rates = read_ecb_rates(path, "USD", settings)
+        lines = [f"{rate.date}: {rate.value:g} USD for a euro" for rate in rates.items]
+        return _records_report(rates, "rates", lines)
     if path.stem.upper() == INSTRUMENTS:
         rows = {name: asdict(row) for name, row in read_instruments(path, settings).items()}
         warnings = sorted({warning for row in rows.values() for warning in row.pop("warnings")})

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -57,6 +58,10 @@ def read_fundamentals(path: Path, settings: FileSettings, lag: dt.timedelta) -> 
             for item in _ITEMS
             if (value := amounts[item][index]) is not None
         }
+        if "net_interest_income" in values and "noninterest_income" in values:
+            values.setdefault(
+                "revenue", values["net_interest_income"] + values["noninterest_income"]
+            )
         known = known_at(filed) or known_after(end + lag)
         newest = max(newest, filed.date() if filed else end)
         statements.append(
@@ -68,7 +73,20 @@ def read_fundamentals(path: Path, settings: FileSettings, lag: dt.timedelta) -> 
         warnings.append(f"{path.name} has columns that are not read: {clip(', '.join(unread))}.")
     in_hand = in_hand_since(path, newest)
     caveat = f"In {path.name}, a row with no filing date counts {lag.days} days after its period."
-    return Records(path.name, statements, warnings, in_hand, None if all(filings) else caveat)
+    versions = _linked(statements)
+    return Records(path.name, versions, warnings, in_hand, None if all(filings) else caveat)
+
+
+def _linked(statements: list[Statement]) -> list[Statement]:
+    """Each with the row of its period that was filed before it, which it restates."""
+    newest: dict[tuple[dt.date, str], Statement] = {}
+    linked = list(statements)
+    for at, row in sorted(enumerate(statements), key=lambda pair: pair[1].known_at or 0):
+        period = row.period_end, row.span
+        before = newest.get(period)
+        earlier = before.earlier if before and before.known_at == row.known_at else before
+        linked[at] = newest[period] = replace(row, earlier=earlier)
+    return linked
 
 
 def _refuse_units(table: Table) -> None:

@@ -3,6 +3,7 @@ import datetime as dt
 
 import pytest
 
+from tickerdesk.cli.main import run
 from tickerdesk.core.asof import AsOf
 from tickerdesk.market.exchange import MissingRate, conversion_at
 from tickerdesk.market.market import Market
@@ -106,3 +107,9 @@ async def test_online_the_ecb_comes_first_and_yahoo_has_the_rest(tmp_path):
         ("European Central Bank", 0.8, []),
         ("Yahoo Finance", 0.03, []),
     ]
+
+
+def test_data_check_shows_the_ecbs_rates(tmp_path, capsys):
+    (path := tmp_path / "eurofxref-hist.csv").write_text(ECB)
+    assert run(["data", "check", str(path), "--data-dir", str(tmp_path)]) == 0
+    assert "2025-04-22: 1.1476 USD for a euro" in capsys.readouterr().out

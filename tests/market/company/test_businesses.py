@@ -141,7 +141,7 @@ async def test_a_dividend_yield_takes_a_year_of_payments(tmp_path, research, uni
     copy_facts(research, tmp_path, "JPM")
     shutil.copy(universe / "close_and_adj" / "JPM.csv", tmp_path)
     assert "dividend_yield_pct" not in (await facts_of(tmp_path, "JPM", "2025-10-31"))[0]
-    facts, _ = await facts_of(tmp_path, "JPM", "2026-02-27")
+    facts, _ = await facts_of(tmp_path, "JPM", "2026-01-15")
     paid = facts["dividend_yield_pct"] * facts["close"] / 100
     assert paid == pytest.approx(1.4 + 1.4 + 1.5 + 1.5, abs=0.02)
 

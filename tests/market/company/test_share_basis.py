@@ -87,6 +87,12 @@ async def test_later_filings_and_prices_change_nothing(tmp_path, typed, ratio):
     assert "pe_ttm" in then[0] and await facts_of(tmp_path, "ACME", DAY) == then
 
 
+async def test_a_split_may_be_written_as_the_press_does(tmp_path):
+    write_company(tmp_path, 4)
+    (tmp_path / "ACME.splits.csv").write_text(f"Date,Split\n{SPLIT_DAY},4-for-1\n")
+    assert await pe_of(tmp_path) == pytest.approx(20)
+
+
 async def test_a_volume_too_high_for_the_shares_withholds_ratios(tmp_path):
     write_company(tmp_path)
     write_prices(tmp_path, "ACME", "60,9000000")

@@ -143,6 +143,7 @@ async def test_peers_are_of_the_industry_and_of_like_size_and_a_median_takes_thr
     two = await value(acme)
     assert (two["peers"], two["multiples"]["pe_ttm"]["peer_median"]) == (["AAA", "BBB"], None)
     assert "HUGE: over 10 times larger or smaller" in str(two["warnings"])
+    assert "to choose from: RAIL (Rail); AAA (Tools); BBB (Tools); HUGE" in str(two["warnings"])
     named = await value(acme, peers=["rail", "NO", "ACME"])
     assert (named["peers"], named["multiples"]["pe_ttm"]["peer_median"]) == (["RAIL"], 20)
     assert "NO is left out" in str(named["warnings"])
@@ -185,6 +186,59 @@ async def test_a_run_that_no_client_plays_gets_mechanical_scenarios(acme):
     assert bear.value == pytest.approx(20 * 0.10 * 1.025 / (0.09 - 0.025))
     assert "growth of 6.25% for 10 years, then 2.5%, a margin of 12%, discounted at 9%" in base.text
     assert "growth of 10% for 10 years, then 2.5%, a margin of 14%" in bull.text
+
+
+@pytest.mark.parametrize(
+    ("close", "rating", "words"),
+    [
+        (20, "Buy", "one typical move away"),
+        (52, "Buy", "The target is the mechanical bull case"),
+        (62, "Hold", "Value makes it a Hold"),
+    ],
+)
+async def test_the_mechanical_bull_case_bounds_a_long_call_by_rules(tmp_path, close, rating, words):
+    """Revenue grew 10% a year at a margin of 12%, so its bull case is 66."""
+    write_prices(tmp_path, "ACME", lambda day: round(close * (1 - day.weekday() % 2 / 40), 2))
+    rows = [
+        f"{year}-12-31,year,{year + 1}-02-15,USD,{revenue},{revenue * 0.12},1e8"
+        for year in range(2019, 2025)
+        for revenue in [2e9 * 1.1 ** (year - 2024)]
+    ]
+    header = "period_end,span,filed,currency,revenue,net_income,diluted_shares"
+    (tmp_path / "ACME.fundamentals.csv").write_text("\n".join([header, *rows]))
+    (tmp_path / "ACME.splits.csv").write_text("date,ratio\n")
+    options = {"horizon_days": 252, "selected_analysts": ["fundamentals"]}
+    reply = await ask(tmp_path, "analyze_stock", "ACME", options=options, driver="rules")
+    decision = reply["decision"]
+    assert decision["action"] == rating.upper() and words in decision["executive_summary"]
+    bull = sum(2.4 * (1.1 / 1.09) ** t for t in range(1, 11))
+    bull += 2.4 * (1.1 / 1.09) ** 10 * 1.025 / 0.065
+    target = {20: 26, 52: 52 * 1.3, 62: None}[close]
+    assert decision["price_target"] == (target and pytest.approx(min(target, bull), abs=0.01))
+
+
+async def test_each_maker_of_the_demo_has_a_peer_median(tmp_path):
+    async with connect(tmp_path, demo=True) as client:
+        for ticker in ("ANVIL.DEMO", "BRINE.DEMO"):
+            reply = await call(client, "company_valuation", ticker=ticker, date="2025-06-30")
+            assert reply["multiples"]["pe_ttm"]["peer_median"] > 0
+
+
+async def test_a_banks_typed_revenue_is_its_two_kinds_of_income(acme):
+    write_instruments(acme, "ACME,USD,XNYS,Financials,Regional Banks")
+    income = {"net_interest_income": 15e8, "noninterest_income": 5e8, "revenue": ""}
+    write_years(acme, "ACME", **ACME | income)
+    assert (await value(acme))["assumptions"]["revenue"] == 2e9
+
+
+async def test_a_typed_restatement_keeps_its_first_filing_and_is_warned_of(acme):
+    with (acme / "ACME.fundamentals.csv").open("a") as file:
+        restated = ACME | {"revenue": 1600e6}
+        file.write("\n2023-12-31,year,2025-02-15,USD," + ",".join(map(str, restated.values())))
+    reply = await ask(acme, "company_financials", "ACME", span="year")
+    year = reply["periods"][1]
+    assert (year["filed"], year["restated"], year["revenue"]) == ("2024-02-15", "2025-02-15", 16e8)
+    assert "restates revenue to 2023-12-31 by -20.0%" in str(reply["warnings"])
 
 
 async def test_accounts_in_another_currency_need_a_rate_and_a_receipts_ratio(acme):
