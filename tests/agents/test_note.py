@@ -78,7 +78,7 @@ async def test_a_clients_run_opens_its_facts_and_shows_what_failed(tmp_path):
     scenarios = page.find_class("scenario")
     assert [text_of(each[0]) for each in scenarios] == ["Bear", "Bull"]
     assert "Assuming growth of 1% for 10 years" in text_of(scenarios[0])
-    assert "are the client's" in text_of(scenarios[0].getprevious())
+    assert "are the client's" in text_of(scenarios[0].getparent().getprevious())
 
     # The headline is shown, and is no element, link or second script.
     assert HOSTILE in text_of(page) and len(page.xpath("//script")) == 1

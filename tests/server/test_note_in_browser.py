@@ -4,6 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tickerdesk.agents.reports.page import run_page
+from tickerdesk.server.web import visit
 
 from support.browser import chromium
 from support.desk import Clock, connect, open_services
@@ -30,7 +31,9 @@ HOST = """({ html, result }) => {
 }"""
 
 
-async def test_a_note_works_from_a_file_and_inside_a_chat(tmp_path):
+async def test_a_note_works_from_a_file_and_inside_a_chat(tmp_path, monkeypatch):
+    # The frame gets each page before its panels, and must ask again.
+    monkeypatch.setattr(visit, "PAGE_SECONDS", 1e-6)
     clock = Clock("2025-04-22T21:30")
     async with (
         chromium() as browser,
@@ -80,6 +83,7 @@ async def test_a_note_works_from_a_file_and_inside_a_chat(tmp_path):
         await frame.locator(f"a[href='/runs/{run.run_id}']").first.click()
         await expect(frame.locator(".rating")).to_contain_text("Overweight", **PATIENCE)
         await expect(frame.locator(".first")).to_contain_text(HOSTILE, **PATIENCE)
+        await expect(frame.locator(".level.stop")).to_be_attached(**PATIENCE)
         await expect(frame.locator("body")).to_have_css("background-color", "rgb(18, 22, 28)")
         await frame.get_by_role("button", name="Back").click()
         await expect(frame.locator(".rating")).to_have_count(0, **PATIENCE)

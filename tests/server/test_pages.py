@@ -150,7 +150,8 @@ async def test_pages_show_and_do_only_what_the_toolsets_would(tmp_path):
         assert (await client.post("/watchlist", data=given)).status_code == 404
 
 
-async def test_a_call_made_after_the_close_has_its_horizon_left_and_no_more(tmp_path):
+async def test_a_call_made_after_the_close_has_only_its_horizon_left(tmp_path, monkeypatch):
+    monkeypatch.setattr(visit, "PAGE_SECONDS", 120)
     async with pages(tmp_path) as (_, services):
         await services.get(Desk).analyze(TICKER, driver="rules", options=SHORT_RUN)
         assert "10 of 10" in await view_html(services, "overview")
