@@ -1,6 +1,7 @@
 """What a server does between calls: load what a first run needs, and give back freed memory."""
 
 import ctypes
+import gc
 import sys
 from contextlib import suppress
 
@@ -31,6 +32,8 @@ async def keep_up(services: Services) -> None:
     await anyio.sleep(START_SECONDS)
     if services.settings.offers("analysis"):
         await warm_up(services)
+        # Or the collector would look through all those modules in the middle of a run.
+        gc.freeze()
     # glibc keeps what was freed, about 18 MB for each filing read, until it is told not to.
     trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
     while trim:

@@ -1,7 +1,6 @@
 """Expiring claims on background work, so that two processes never both pay for it."""
 
 import asyncio
-import time
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -15,6 +14,13 @@ from .database import Connection, Database
 
 SCHEMA = "CREATE TABLE leases (work TEXT PRIMARY KEY, owner TEXT NOT NULL, expires REAL NOT NULL)"
 RETRY_SECONDS = 0.25
+# Seconds since 1970, read once the statement has the lock, for which it may have waited long.
+_NOW = "(julianday('now') - 2440587.5) * 86400"
+_CLAIM = (
+    f"INSERT INTO leases VALUES (?, ?, {_NOW} + ?) ON CONFLICT (work) DO UPDATE "
+    f"SET owner = excluded.owner, expires = excluded.expires WHERE expires < {_NOW} RETURNING 1"
+)
+_RENEW = f"UPDATE leases SET expires = {_NOW} + ? WHERE work = ? AND owner = ? RETURNING 1"
 _RELEASE = "DELETE FROM leases WHERE work = ? AND owner = ? RETURNING 1"
 
 
@@ -69,14 +75,7 @@ async def _release(db: Database, lease: Lease) -> None:
 
 
 async def _claim(db: Database, lease: Lease, seconds: float) -> bool:
-    async with db.write() as tx:
-        now = time.time()
-        cursor = await tx.execute(
-            "INSERT INTO leases VALUES (?, ?, ?) ON CONFLICT (work) DO UPDATE "
-            "SET owner = excluded.owner, expires = excluded.expires WHERE expires < ?",
-            (lease.work, lease.owner, now + seconds, now),
-        )
-        return cursor.rowcount == 1
+    return bool(await db.commit(_CLAIM, (lease.work, lease.owner, seconds)))
 
 
 async def _renew(db: Database, lease: Lease, seconds: float, scope: anyio.CancelScope) -> None:
@@ -84,11 +83,6 @@ async def _renew(db: Database, lease: Lease, seconds: float, scope: anyio.Cancel
         await anyio.sleep(seconds / 4)
         # A missed renewal is safe: `redeem` has the last word.
         with suppress(StorageError):
-            async with db.write() as tx:
-                cursor = await tx.execute(
-                    "UPDATE leases SET expires = ? WHERE work = ? AND owner = ?",
-                    (time.time() + seconds, lease.work, lease.owner),
-                )
-            if cursor.rowcount == 0:
+            if not await db.commit(_RENEW, (seconds, lease.work, lease.owner)):
                 scope.cancel()
                 return
