@@ -2,10 +2,10 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import anyio.to_thread
-from cachetools import LRUCache
 
 from ..core.asof import AsOf
 from ..core.errors import BadInput, clip, nearest
@@ -22,6 +22,10 @@ _MAX_WARNINGS = 5
 # A file's path, modification time, change time and size.
 Stamp = tuple[str, int, int, int]
 
+# Kept for the process: one changed file, or another home, leaves the other articles as they were.
+_parsed = lru_cache(maxsize=256)(parse_article)
+_indexed = lru_cache(maxsize=8)(Index)
+
 
 @dataclass
 class Shelf:
@@ -33,7 +37,6 @@ class Shelf:
     problems: dict[str, str] = field(default_factory=dict)
     # For each article whose encoding was guessed.
     warnings: list[str] = field(default_factory=list)
-    indexes: LRUCache[tuple[WikiArticle, ...], Index] = field(default_factory=lambda: LRUCache(8))
 
 
 @dataclass(frozen=True)
@@ -87,9 +90,7 @@ class Wiki(Service):
         shelf = await self.shelf()
         known = tuple(article for article in shelf.articles.values() if article.is_known(as_of))
         async with self._lock:
-            if known not in shelf.indexes:
-                shelf.indexes[known] = await anyio.to_thread.run_sync(Index, known)
-            index = shelf.indexes[known]
+            index = await anyio.to_thread.run_sync(_indexed, known)
         return Edition({a.id: a for a in known}, index, _warnings(shelf, as_of))
 
     def _scan(self) -> tuple[list[Stamp], dict[str, str]]:
@@ -129,7 +130,7 @@ def _load(stamps: list[Stamp], problems: dict[str, str], file_encoding: str | No
     for path in (Path(stamp[0]) for stamp in stamps):
         try:
             file = _read(path, file_encoding)
-            article = parse_article(file.text)
+            article = _parsed(file.text)
         except BadInput as error:
             shelf.problems[path.name] = str(error)
             continue
