@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import os
 import socket
@@ -10,6 +11,12 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+
+from tickerdesk.core.settings.providers import PLAIN_VARIABLES, SECRET_VARIABLES
+
+# As the `tickerdesk` command sets the collector. At the default of 700, it would keep looking
+# through the objects of every library that the tests import.
+gc.set_threshold(50_000)
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -26,13 +33,27 @@ def pytest_make_parametrize_id(val):
     return f"{val[:40]!a}-{len(val)}" if isinstance(val, str | bytes) and len(val) > 500 else None
 
 
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_user_settings():
+    """No test or fixture of any scope sees the user's settings, keys or proxies."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if (
+                name.startswith(("TRADINGAGENTS_", "FASTMCP_", "MCP_", "ANTHROPIC_", "OPENAI_"))
+                or name.upper().endswith(("_API_KEY", "_SEC_CONTACT", "_PROXY"))
+                or name in (*PLAIN_VARIABLES, *SECRET_VARIABLES)
+            ):
+                patch.delenv(name)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
-    """No test sees the user's settings, keys or home, and none can leave this machine."""
-    for name in list(os.environ):
-        ours = name.startswith(("TRADINGAGENTS_", "FASTMCP_", "MCP_", "ANTHROPIC_", "OPENAI_"))
-        if ours or name.endswith(("_API_KEY", "_SEC_CONTACT")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
+    """Each test has a home of its own, and none can leave this machine."""
     monkeypatch.setenv("TRADINGAGENTS_HOME", str(tmp_path / "home"))
     resolve = socket.getaddrinfo
 
@@ -63,12 +84,7 @@ def real_data():
 @pytest.fixture(scope="session")
 def stockbench(real_data, tmp_path_factory):
     """StockBench's `storage/` folder. Tests share it, so none may change it."""
-    folder = tmp_path_factory.mktemp("stockbench")
-    with tarfile.open(real_data / "stockbench.tar.xz") as archive:
-        unused = ("storage/cache/stock_indicators/", "storage/cache/news/")
-        members = (m for m in archive if not m.name.startswith(unused) and ".sha256" not in m.name)
-        archive.extractall(folder, members, filter="data")
-    return folder / "storage"
+    return _unpacked(real_data / "stockbench.tar.xz", tmp_path_factory) / "storage"
 
 
 @pytest.fixture(scope="session")
