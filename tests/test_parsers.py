@@ -33,7 +33,7 @@ from support.companies import company_facts
 from support.desk import Clock, open_services
 from support.field import CTRADER_STATEMENT, FIELD, MT4_TEST, TRADE, old_memory, tradememory_db
 from support.filings import annual_report
-from support.paper_market import EVENING, PaperMarket, history
+from support.paper_market import EVENING
 
 ROUNDS = int(os.environ.get("TICKERDESK_TEST_ROUNDS", "30"))
 SETTINGS = Settings()
@@ -189,10 +189,7 @@ async def test_a_brokers_mangled_file_is_imported_or_refused(tmp_path, write):
     account, dice = brokers.random_account(random.Random(1)), random.Random(write.__name__)
     data = write(account.events if write in brokers.HISTORIES else account).encode()
     async with open_services(tmp_path, Clock(EVENING)) as services:
-        market = PaperMarket(dict(brokers.MARKET))
-        market.pairs = {("EUR", "USD"): history(float(brokers.EURO))}
-        market.isins = {isin: [ticker] for ticker, isin in brokers.ISINS.items()}
-        services.provide(Market, Market(services, market))
+        services.provide(Market, Market(services, brokers.market()))
 
         async def read(content):
             return await import_file(services, Upload("f", content), ImportOptions(), dry_run=True)

@@ -22,7 +22,7 @@ from support.desk import open_services
 from support.runs import by_rules, opened
 
 ROOT = Path(__file__).parents[2]
-PARTS = ("agents", "bench", "cli", "core", "market", "memory", "portfolio", "review", "server")
+PARTS = [file.parent.name for file in ROOT.glob("*/__init__.py")]
 
 
 def strings(*nodes):

@@ -256,7 +256,7 @@ TERMS = (
 )
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=150)
 @given(
     st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=30), st.sampled_from(["", " "])
 )
@@ -269,7 +269,7 @@ def test_no_text_gives_a_traceback(market, company, words, space):
         assert check_prose(text, evidence)[0].replace(" [unverified]", "") == text
 
 
-@settings(max_examples=400, deadline=None, derandomize=True)
+@settings(max_examples=400)
 @given(st.lists(st.sampled_from(TERMS) | st.text(max_size=2), max_size=12))
 def test_no_formula_gives_a_traceback(terms):
     class AnyValue(dict):

@@ -34,7 +34,7 @@ async def run(tmp_path):
 
 
 def test_whatever_a_run_knows_its_blind_briefs_hold_no_name_date_or_price(run):
-    @settings(max_examples=12, deadline=None, derandomize=True)
+    @settings(max_examples=12)
     @given(
         close=st.floats(500, 900),
         date=st.dates(day("1995-01-01"), day("2030-01-01")),
@@ -54,8 +54,8 @@ def test_whatever_a_run_knows_its_blind_briefs_hold_no_name_date_or_price(run):
         options = run.options.model_copy(update={"horizon_days": horizon})
         known = {"facts": facts, "annex": {"new": secret}, "warnings": [secret], "options": options}
         blind = blinded(run.model_copy(update=known))
-        sitting = [s for s in STAGES.values() if s.turns(blind) and not s.computed]
-        text = "\n".join(write_brief(blind, stage, 1).prompt for stage in sitting)
+        asked = [s for s in STAGES.values() if s.turns(blind) and not s.computed]
+        text = "\n".join(write_brief(blind, stage, 1).prompt for stage in asked)
         assert "close: 100.00\n" in text and "pe_ttm" in text
         assert not re.search(r"(?i)zyxco|anvil|(?<![\d.])[4-9]\d\d\b", text)
         assert not DATE.search(text) and not AMOUNT.search(text)

@@ -16,6 +16,8 @@ from tickerdesk.market.sources.adjustments import rescaled
 from support.backtests import GivenSource, backtest, bars_of, day, history, walk
 from support.desk import open_services
 
+pytestmark = pytest.mark.slow
+
 WEEK = bars_of(
     ("2024-03-01", 90, 95),
     ("2024-03-04", 100, 110),
@@ -62,7 +64,6 @@ async def test_a_sale_of_nothing_goes_no_shorter(tmp_path):
     assert (done.fills, done.equity) == ([], [1000] * 4)
 
 
-@pytest.mark.slow
 async def test_an_order_waits_through_a_missing_session(tmp_path):
     gapped = history([WEEK[0], WEEK[1], WEEK[3]])
     markets = {"AAA": gapped, "BBB": history(WEEK)}
@@ -83,7 +84,6 @@ async def test_a_style_sizes_by_rating_within_its_cap(tmp_path):
     assert fills(done)[:2] == [("2024-03-04", 150, 100)] * 2
 
 
-@pytest.mark.slow
 async def test_costs_come_out_of_the_cash(tmp_path):
     report = await held(tmp_path, {"AAA": history(WEEK)}, commission_bps=100, slippage_bps=200)
     [(decided, fill)], [result] = report.histories[0].fills, report.results
@@ -94,14 +94,12 @@ async def test_costs_come_out_of_the_cash(tmp_path):
     assert result.exposure_pct == pytest.approx(100 * sum(1 - 72.82 / e for e in equity) / 3)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("mark", "equity"), [("close", [1100, 1200]), ("open", [1000, 1250])])
 async def test_marks(tmp_path, mark, equity):
     report = await held(tmp_path, {"AAA": history(WEEK)}, mark=mark)
     assert report.histories[0].equity[1:3] == equity
 
 
-@pytest.mark.slow
 async def test_over_a_missing_session_the_last_close_stands_under_either_mark(tmp_path):
     markets = {"AAA": history([WEEK[0], WEEK[1], WEEK[3]]), "BBB": history(WEEK)}
     for mark, other in (("open", 125), ("close", 120)):
@@ -109,7 +107,6 @@ async def test_over_a_missing_session_the_last_close_stands_under_either_mark(tm
         assert report.histories[0].equity[2] == 5 * 110 + 5 * other
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("dividends", "final"), [(True, 1000 + 20 * 1.5), (False, 1000)])
 async def test_a_split_costs_nothing_and_dividends_go_to_earlier_holders(
     tmp_path, dividends, final
@@ -120,7 +117,6 @@ async def test_a_split_costs_nothing_and_dividends_go_to_earlier_holders(
     assert (await held(tmp_path, market, dividends=dividends)).results[0].final_equity == final
 
 
-@pytest.mark.slow
 async def test_a_split_gives_no_signal(tmp_path):
     bars, split = walk(5), Split(day("2024-01-16"), 4)
     traded = [
@@ -133,7 +129,6 @@ async def test_a_split_gives_no_signal(tmp_path):
     assert [h.decisions for h in jumpy.histories] == [h.decisions for h in plain.histories]
 
 
-@pytest.mark.slow
 async def test_pence_are_counted_as_pounds(tmp_path):
     report = await held(tmp_path, {"AAA.L": history(WEEK)})
     assert (report.currency, report.histories[0].fills[0][1].shares) == ("GBP", 1000)
@@ -143,7 +138,6 @@ def scaled(bars, factor, first, last="2025-01-01"):
     return [rescaled(bar, factor) if first <= str(bar.date) <= last else bar for bar in bars]
 
 
-@pytest.mark.slow
 async def test_a_flip_between_pence_and_pounds_is_no_return(tmp_path):
     flipped = scaled(walk(1), 0.01, "2024-03-04", "2024-03-05")
     clean, repaired = [await held(tmp_path, {"AAA.L": history(b)}) for b in (walk(1), flipped)]
@@ -151,7 +145,6 @@ async def test_a_flip_between_pence_and_pounds_is_no_return(tmp_path):
     assert "Repaired" in repaired.warnings[0]
 
 
-@pytest.mark.slow
 async def test_an_unlisted_split_in_the_window_is_refused(tmp_path):
     market = {"AAA": history(scaled(walk(1), 1 / 40, "2024-03-06"))}
     with pytest.raises(BadInput, match="break on 2024-03-06"):
@@ -165,20 +158,17 @@ async def test_coins_trade_at_weekends_beside_stocks(tmp_path):
     assert [(str(e.date), e.ticker) for _, e in done.fills] == [("2024-03-04", "AAA")]
 
 
-@pytest.mark.slow
 async def test_cash_that_buys_no_share_is_reported(tmp_path):
     report = await held(tmp_path, {"AAA": history(WEEK), "BBB": history(WEEK)}, cash=150)
     assert "AAA, BBB came to less than one share" in report.warnings[0]
 
 
-@pytest.mark.slow
 async def test_prices_that_end_early_are_reported(tmp_path):
     report = await held(tmp_path, {"AAA": history(WEEK)}, end="2024-03-28")
     assert "prices end on 2024-03-06" in report.warnings[0]
     assert str(report.results[0].end) == "2024-03-06"
 
 
-@pytest.mark.slow
 async def test_random_follows_its_seed_and_not_the_order_of_tickers(tmp_path):
     markets = {"AAA": history(walk(1)), "BBB": history(walk(2))}
 
@@ -189,7 +179,6 @@ async def test_random_follows_its_seed_and_not_the_order_of_tickers(tmp_path):
     assert await equity("AAA,BBB", 1) == await equity("BBB,AAA", 1) != await equity("AAA,BBB", 2)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("markets", "plan", "message"),
     [
@@ -205,7 +194,6 @@ async def test_what_cannot_be_simulated_is_refused(tmp_path, markets, plan, mess
         await held(tmp_path, {ticker: history(bars) for ticker, bars in markets.items()}, **plan)
 
 
-@pytest.mark.slow
 async def test_a_style_that_cannot_invest_its_cash_in_so_few_tickers_says_so(tmp_path):
     async def caveats(count, sizing):
         markets = {f"T{index}": history(WEEK) for index in range(count)}

@@ -54,7 +54,9 @@ def flagged(text, *ids, facts=FACTS, **options):
     """The opening words of the reason, if the claim fails."""
     evidence = Evidence(facts, MARKET_CATALOGUE, price_id=CLOSE, **options)
     verdict = check_claim(text, ids, evidence)
-    return re.findall(r"^.*?(?= matches| goes| is )", verdict.reason) * (verdict.status in FAILED)
+    if verdict.status not in FAILED:
+        return []
+    return re.findall(r"^.*?(?= matches| goes| is )", verdict.reason) or [verdict.reason]
 
 
 def labelled(name, label):

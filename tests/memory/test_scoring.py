@@ -1,5 +1,6 @@
 import asyncio
 import datetime as dt
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
@@ -55,7 +56,7 @@ async def test_where_scoring_starts(tmp_path, now, date, start, backdated):
 
 async def test_bad_and_slow_tickers_hold_up_no_other_and_show_as_overdue(tmp_path):
     short = replace(UP, bars=UP.bars[:25])
-    market = {"SLOW": asyncio.Event(), "SHORT": short, "BUG": KeyError("x"), "UP": UP}
+    market = {"SLOW": None, "SHORT": short, "BUG": KeyError("x"), "UP": UP}
     async with memory_server(tmp_path, market) as client:
         for ticker in ("SLOW", "GONE", "SHORT", "BUG", "UP"):
             await store(client, "2024-02-01", ticker=ticker)
@@ -65,7 +66,7 @@ async def test_bad_and_slow_tickers_hold_up_no_other_and_show_as_overdue(tmp_pat
             if sum("waiting" in reason for reason in reasons.values()) == 1:
                 break
         assert (record["scored"], record["overdue"]) == (1, 4)
-        assert "No such symbol as GONE" in reasons["GONE"]
+        assert "No symbol GONE" in reasons["GONE"]
         assert "no SHORT close for 2024-02-15; the last before it is 2024-02-06" in reasons["SHORT"]
         assert "still under way" in record["warnings"][0]
         assert (await only_call(client))["benchmark_return"] is None
@@ -155,6 +156,19 @@ async def test_swing_calls_are_scored_by_which_level_came_first(
     assert (row["first_hit"], row["trade_return"]) == (first_hit, pytest.approx(trade_return))
 
 
+@asynccontextmanager
+async def scored_swing(home, signal, entry, bars):
+    """Yields a client, once a swing call of two sessions has been scored on `bars`."""
+    days = zip(sessions(), [QUIET, *bars], strict=False)
+    history = PriceHistory("test", [Bar(day, *bar, 1) for day, bar in days])
+    stop, target = (95, 110) if signal == "Buy" else (105, 90)
+    levels = {"entry_price": entry, "stop_loss": stop, "take_profit": target}
+    async with memory_server(home, {"UP": history}) as client:
+        await store(client, "2024-01-02", signal, horizon_days=2, key_drivers=levels)
+        await result(client, "resolve_pending")
+        yield client
+
+
 @pytest.mark.parametrize(
     ("signal", "entry", "bars", "first_hit", "trade_return"),
     [
@@ -172,13 +186,7 @@ async def test_swing_calls_are_scored_by_which_level_came_first(
 async def test_a_swing_trade_counts_only_from_where_its_entry_fills(
     tmp_path, signal, entry, bars, first_hit, trade_return
 ):
-    days = zip(sessions(), [QUIET, *bars], strict=False)
-    history = PriceHistory("test", [Bar(day, *bar, 1) for day, bar in days])
-    stop, target = (95, 110) if signal == "Buy" else (105, 90)
-    levels = {"entry_price": entry, "stop_loss": stop, "take_profit": target}
-    async with memory_server(tmp_path, {"UP": history}) as client:
-        await store(client, "2024-01-02", signal, horizon_days=2, key_drivers=levels)
-        await result(client, "resolve_pending")
+    async with scored_swing(tmp_path, signal, entry, bars) as client:
         row = await only_call(client)
     assert (row["first_hit"], row["trade_return"]) == (first_hit, pytest.approx(trade_return))
 
@@ -194,13 +202,7 @@ async def test_a_swing_trade_counts_only_from_where_its_entry_fills(
 async def test_a_swing_trades_direction_is_judged_from_its_fill_or_not_at_all(
     tmp_path, signal, entry, bar, lesson, made
 ):
-    days = zip(sessions(), [QUIET, QUIET, bar], strict=False)
-    history = PriceHistory("test", [Bar(day, *bar, 1) for day, bar in days])
-    stop, target = (95, 110) if signal == "Buy" else (105, 90)
-    levels = {"entry_price": entry, "stop_loss": stop, "take_profit": target}
-    async with memory_server(tmp_path, {"UP": history}) as client:
-        await store(client, "2024-01-02", signal, horizon_days=2, key_drivers=levels)
-        await result(client, "resolve_pending")
+    async with scored_swing(tmp_path, signal, entry, [QUIET, bar]) as client:
         row = await only_call(client)
         reply = await client.call_tool("memory_track_record", {})
     record = reply.structured_content["backdated"]

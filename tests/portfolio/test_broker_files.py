@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -249,14 +250,14 @@ async def test_a_price_a_hundredfold_from_the_listings_is_refused(read, row, fit
         # Selling what was bought leaves shares, after a split.
         (PLAIN + "2024-03-01,Buy,TEN,10,900\n2024-06-12,Sell,TEN,10,90\n", (90, 8100), "applied"),
         # A lot that its owner restated is not split again, and nor is one with no date.
-        (f"{YAHOO}\nTEN,90,,,,,,,,20240301,90,100,,,,,BUY\n", (100, 9000), ""),
-        (f"{YAHOO}\nTEN,,,,,,,,,,45,100\nTEN,,,,,,,,,20240301,900,1\n", (110, 5400), ""),
+        (f"{YAHOO}\nTEN,90,,,,,,,,20240301,90,100,,,,,BUY\n", (100, 9000), "TEN split"),
+        (f"{YAHOO}\nTEN,,,,,,,,,,45,100\nTEN,,,,,,,,,20240301,900,1\n", (110, 5400), "TEN split"),
         (PLAIN + "2024-03-01,Buy,SPUN,10,128\n", (10, 1280), "as for a spin-off"),
         (PLAIN + "2024-03-01,Buy,AAA,10,200\n", (10, 2000), "a split may be missing"),
         ("Symbol,Qty,Richtung\nAAA,3,Kauf\nAAA,1,Verkauf\n", (2, None), "no price paid"),
-        ("Symbol,Qty,B/S\nAAA,3,B\nAAA,1,S\n", (2, None), ""),
-        ("Symbol,Qty,Way\nAAA,3,B\nAAA,1,S\n", (2, None), ""),
-        ("Symbol,Qty,Direction\nAAA,3,Buy\nAAA,1,Sell\n", (2, None), ""),
+        ("Symbol,Qty,B/S\nAAA,3,B\nAAA,1,S\n", (2, None), "sum of the file"),
+        ("Symbol,Qty,Way\nAAA,3,B\nAAA,1,S\n", (2, None), "sum of the file"),
+        ("Symbol,Qty,Direction\nAAA,3,Buy\nAAA,1,Sell\n", (2, None), "sum of the file"),
         ("Symbol,Qty,Class\nAAA,3,B\nAAA,1,A\n", (4, None), ""),
         ("Symbol,Qty,Acquired,Settled Date\nAAA,3,1/16/2024,1/18/2024\nAAA,1,2/27/2024,2/29/2024\n",
          (4, None), ""),
@@ -267,7 +268,7 @@ async def test_a_price_a_hundredfold_from_the_listings_is_refused(read, row, fit
         ("Symbol,Qty,Buy Price,Buy Date\nTEN,2,900,2024-03-01\n", (2, 1800), "split since"),
         ("Date,Symbol,Qty,Buy Price\n2024-01-31,AAA,3,90\n2024-02-29,AAA,1,99\n", (4, 369), "lots"),
         ("Symbol,Qty,Analyst rating\nAAA,3,Sell\n", (3, None), ""),
-        ("Symbol,Qty,Side,Status\nAAA,3,Buy,Filled\nAAA,1,Buy,Cancelled\n", (3, None), ""),
+        ("Symbol,Qty,Side,Status\nAAA,3,Buy,Filled\nAAA,1,Buy,Cancelled\n", (3, None), "sum of"),
         ("Symbol,Qty,Last Price\nAAA,3,1000\n", (3, None), "10 times the market's price"),
         (
             SCHWAB + "03/05/2024,Journaled Shares,AAA,,5,,,\n"
@@ -287,7 +288,8 @@ async def test_a_price_a_hundredfold_from_the_listings_is_refused(read, row, fit
 async def test_what_a_history_nets_to(read, text, expected, warning):
     depot = await read(text)
     assert [*held(depot).values()] == [expected]
-    assert warning in " ".join(depot.warnings)
+    said = " ".join(each for each in depot.warnings if not re.search("Opened depot|cash", each))
+    assert warning in said if warning else said == ""
 
 
 async def test_a_euro_account_keeps_the_rates_that_it_paid_and_finds_each_listing(read):

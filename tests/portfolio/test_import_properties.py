@@ -14,9 +14,9 @@ from tickerdesk.market.market import Market
 from tickerdesk.portfolio.importing import ImportOptions, import_file
 
 from support import brokers
-from support.brokers import EURO, HISTORIES, ISINS, MARKET, POSITIONS, random_account
+from support.brokers import HISTORIES, POSITIONS, random_account
 from support.desk import at, open_services
-from support.paper_market import EVENING, PaperMarket, history
+from support.paper_market import EVENING, history
 
 SEEDS = range(int(os.environ.get("TICKERDESK_TEST_ACCOUNTS", "6")))
 WITHOUT_CASH = (brokers.interactive_brokers, brokers.flex_query, brokers.degiro, brokers.yahoo)
@@ -26,9 +26,7 @@ WITHOUT_COST = (brokers.vanguard_positions, brokers.degiro_positions)
 @pytest.fixture
 async def read(tmp_path):
     async with open_services(tmp_path, at(EVENING)) as services:
-        market = PaperMarket(dict(MARKET))
-        market.pairs = {("EUR", "USD"): history(float(EURO))}
-        market.isins = {isin: [ticker] for ticker, isin in ISINS.items()}
+        market = brokers.market()
         services.provide(Market, Market(services, market))
 
         async def read(text):
@@ -61,16 +59,14 @@ async def test_a_history_nets_to_the_account_with_or_without_its_splits_rows(rea
     for seed in SEEDS:
         account = random_account(Random(f"{write.__name__} {seed}"))
         events = [e for e in account.events if seed % 2 or e.kind != "split"]
-        if account.cash >= 0:
-            assert_right(await read(write(events)), account, write)
+        assert_right(await read(write(events)), account, write)
 
 
 @pytest.mark.parametrize("write", POSITIONS)
 async def test_positions_are_counted_once(read, write):
     for seed in SEEDS:
         account = random_account(Random(f"{write.__name__} {seed}"))
-        if account.cash >= 0:
-            assert_right(await read(write(account)), account, write)
+        assert_right(await read(write(account)), account, write)
 
 
 @pytest.mark.parametrize("write", HISTORIES)

@@ -8,6 +8,7 @@ from support.desk import call
 from support.models import LoopbackModel, valid_answer
 from support.release import calling, frozen, lost_keys, title, unpack
 from support.tavily import LoopbackTavily
+from support.user import stand_in_user
 from support.wiki import draft
 
 CATALOGUE = Path(__file__).parents[2] / "docs" / "facts.md"
@@ -19,8 +20,7 @@ CORRECTED_FACTS = {}
 @pytest.fixture
 def files(tmp_path, monkeypatch):
     # `doctor` reads the clients' configs in the user's home.
-    for name in ("HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR"):
-        monkeypatch.setenv(name, str(tmp_path))
+    stand_in_user(tmp_path, monkeypatch)
     return unpack("files", tmp_path)
 
 

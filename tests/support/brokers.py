@@ -6,7 +6,7 @@ import io
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from .paper_market import day, history
+from .paper_market import PaperMarket, day, history
 
 ISINS = {"AAA": "US0000000011", "BBB": "US0000000029", "CCC": "US0000000037"}
 SPLIT_DAY = day("2024-04-15")
@@ -20,6 +20,14 @@ MARKET = {
 # Dollars for a euro, on every day.
 EURO = Decimal("1.25")
 _DAYS = [bar.date for bar in MARKET["CCC"].bars if bar.date < day("2024-06-28")]
+
+
+def market():
+    """The prices, rate and ISINs that every random account trades at."""
+    paper = PaperMarket(dict(MARKET))
+    paper.pairs = {("EUR", "USD"): history(float(EURO))}
+    paper.isins = {isin: [ticker] for ticker, isin in ISINS.items()}
+    return paper
 
 
 @dataclass
@@ -66,7 +74,7 @@ class Account:
 
 
 def random_account(rng):
-    account = Account([Event("deposit", _at(_DAYS[0], 0), cash=Decimal(2_000_000))])
+    account = Account([Event("deposit", _at(_DAYS[0], 0), cash=Decimal(10_000_000))])
     # Few days, so that trades share one, and some fall on the day of the splits.
     days = [*rng.sample(_DAYS[1:], 4), SPLIT_DAY]
     dates = sorted([SPLIT_DAY, *rng.choices(days, k=rng.randint(1, 14))])

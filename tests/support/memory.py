@@ -1,6 +1,5 @@
 """A market whose prices a test chooses, and short ways to fill a memory."""
 
-import asyncio
 import datetime as dt
 import sqlite3
 from contextlib import asynccontextmanager, closing
@@ -8,13 +7,12 @@ from contextlib import asynccontextmanager, closing
 from fastmcp import Client
 
 from tickerdesk.market.calendars import load_calendar
-from tickerdesk.market.errors import UnknownSymbol
 from tickerdesk.market.market import Market
 from tickerdesk.market.records import Bar, PriceHistory
-from tickerdesk.market.sources.base import Source
 from tickerdesk.server.app import build_server
 
 from .desk import Clock, call, open_services
+from .paper_market import PaperMarket
 
 
 def sessions(first="2024-01-02", last="2024-12-31"):
@@ -27,29 +25,12 @@ def growing(daily, **extra):
     return PriceHistory("test", [Bar(day, c, c, c, c, 1000) for day, c in closes], **extra)
 
 
-class ChosenPrices(Source):
-    """Each ticker has a history, an error to raise, or an event that never comes."""
-
-    name = "test"
-
-    def __init__(self, tickers):
-        self.tickers = tickers
-
-    async def prices(self, ticker):
-        found = self.tickers.get(ticker, UnknownSymbol(f"No such symbol as {ticker}."))
-        if isinstance(found, asyncio.Event):
-            await found.wait()
-        if isinstance(found, Exception):
-            raise found
-        return found
-
-
 @asynccontextmanager
 async def memory_server(home, tickers, clock=None, **settings):
     """Yields a client, with the server's services as its `services`."""
     clock = clock or Clock("2025-01-15T12:00")
     async with open_services(home, clock, **{"toolsets": ["memory"]} | settings) as services:
-        services.provide(Market, Market(services, ChosenPrices(tickers)))
+        services.provide(Market, Market(services, PaperMarket(tickers)))
         async with Client(build_server(services)) as client:
             client.services = services
             yield client

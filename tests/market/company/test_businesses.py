@@ -111,7 +111,8 @@ async def test_stockbenchs_banks_and_insurer(tmp_path, stockbench):
         facts, warnings = await look("UNH", "2025-04-21")
     assert "gross_margin_pct" not in facts and "medical costs" in " ".join(warnings)
     assert facts["odd_quarter_eps"].startswith("-1.53 USD, quarter to 2024-03-31")
-    assert facts["pe_ttm"].startswith("27.4x") and facts["pe_normalised"] < "20"
+    assert facts["pe_ttm"].startswith("27.4x")
+    assert facts["pe_normalised"].startswith("18.3x")
 
 
 async def test_a_season_is_not_odd_and_a_tax_charge_is(tmp_path, research):

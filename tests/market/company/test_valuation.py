@@ -307,7 +307,7 @@ async def test_scenarios_and_history_can_be_cited_and_a_changed_one_gets_a_new_i
         claims = [{"text": t, "direction": "bullish", "facts": [id]} for id, t in said.items()]
         answer = {"stance": "bullish", "confidence": 0.6, "summary": "Cheap.", "claims": claims}
         reply = await call(client, "fundamentals_analyst", run_id=opened["run_id"], answer=answer)
-    assert not any("unverified" in warning for warning in reply["warnings"])
+    assert [check["status"] for check in reply["checks"]] == ["verified", "verified"]
     assert {"scenario.base.value", "implied_growth_pct"} <= set(reply["next"][0]["facts"])
 
 

@@ -34,7 +34,7 @@ async def test_estimates_and_their_revisions_are_for_today_only(look, apple, rec
         row["epsTrend"] for row in modules["result"][0]["earningsTrend"]["trend"][2:4]
     )
     facts, _ = await look("AAPL", domains=["estimates"])
-    assert facts["eps_estimate_this_year"].startswith(f"{this['current']['raw']:.2f}"[:3])
+    assert facts["eps_estimate_this_year"].startswith(f"{this['current']['raw']:.4f} USD")
     revised = this["current"]["raw"] / this["90daysAgo"]["raw"] - 1
     assert facts["eps_revision_90d_pct"] == f"{revised:+.1%}"
     assert facts["forward_pe"].startswith(f"{247.1 / following['current']['raw']:.1f}x")
