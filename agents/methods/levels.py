@@ -160,7 +160,7 @@ def basis_of_target(action: Action, run: Run) -> str:
     case = bounding_case(action, run)
     if case and case.value == _investing_target(action, run):
         return f"The target is the mechanical {CASE_OF[action]} case, which is nobody's forecast."
-    return "The target is one typical move away: it comes from volatility, and is no valuation."
+    return "The target comes from volatility, and is no valuation."
 
 
 def levels_by_rule(action: Action, size_pct: float, run: Run) -> Levels:

@@ -191,7 +191,7 @@ async def test_a_run_that_no_client_plays_gets_mechanical_scenarios(acme):
 @pytest.mark.parametrize(
     ("close", "rating", "words"),
     [
-        (20, "Buy", "one typical move away"),
+        (20, "Buy", "comes from volatility"),
         (52, "Buy", "The target is the mechanical bull case"),
         (62, "Hold", "Value makes it a Hold"),
     ],
