@@ -6,7 +6,6 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from statistics import fmean
 
 import anyio.to_thread
 
@@ -27,9 +26,6 @@ from .demo_economy import observations, straddle
 from .demo_filings import demo_filings
 
 FIRST_DAY = dt.date(2021, 1, 4)
-# From this day the index moves as its members do on average, which gives each of them a beta.
-# Before it the index is a walk of its own, against which stored calls were scored.
-_AVERAGED_FROM = dt.date(2026, 1, 2)
 
 
 @dataclass(frozen=True)
@@ -142,21 +138,14 @@ def _bars(ticker: str, now: dt.datetime) -> list[Bar]:
 
 @lru_cache(maxsize=2 * len(COMPANIES))
 def _bars_until(ticker: str, last_day: dt.date) -> list[Bar]:
-    """One seeded walk from FIRST_DAY, so that a day's bar is the same whenever it is asked for."""
+    """One seeded walk from FIRST_DAY. A day's bar never changes: stored calls are scored on it."""
     company, rng = _company(ticker), random.Random(ticker)
     sigma = company.yearly_volatility / math.sqrt(252)
     close, bars = company.price, []
-    members = []
-    if company.revenue is None and last_day >= _AVERAGED_FROM:
-        members = [_bars_until(name, last_day) for name in INDEX_MEMBERS]
     for index, day in enumerate(load_calendar("XNYS").between(FIRST_DAY, last_day)):
         anchor = company.price * math.exp(company.yearly_drift * index / 252)
         open_ = close * math.exp(rng.gauss(0, sigma / 3))
-        move = math.exp(rng.gauss(0.01 * math.log(anchor / close), sigma))
-        if members and day >= _AVERAGED_FROM:
-            open_ = close
-            move = fmean(own[index].close / own[index - 1].close for own in members)
-        close = open_ * move
+        close = open_ * math.exp(rng.gauss(0.01 * math.log(anchor / close), sigma))
         high = max(open_, close) * (1 + abs(rng.gauss(0, sigma / 2)))
         low = min(open_, close) * (1 - abs(rng.gauss(0, sigma / 2)))
         volume = round(3e6 * rng.lognormvariate(0, 0.3))

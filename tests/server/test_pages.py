@@ -16,7 +16,6 @@ from tickerdesk.agents.reports import page as note
 from tickerdesk.market.market import Market
 from tickerdesk.market.sources.demo import DemoSource
 from tickerdesk.portfolio.holdings import Holding, HoldingsStatement, set_holdings
-from tickerdesk.portfolio.risk import read_risk
 from tickerdesk.server.web import chat_text, visit
 from tickerdesk.server.web.routes import FORMS, PAGES, page_routes
 from tickerdesk.server.web.views import view_html
@@ -99,14 +98,6 @@ async def test_a_silent_vendor_costs_every_page_only_its_panels(tmp_path, monkey
     assert "Still loading" in in_chat and "<div data-follow" not in saved
     assert "The chart is missing. Its source did not answer in 0.01 seconds" in saved
     assert "still loading" in data["problems"]["price"] and data["runs"]
-
-
-async def test_the_demos_companies_follow_its_index(tmp_path):
-    async with open_services(tmp_path, at("2026-12-01T22:00"), demo=True) as services:
-        holdings = [Holding(ticker, 10) for ticker in ("ANVIL.DEMO", "BRINE.DEMO", "QUILL.DEMO")]
-        await set_holdings(services, None, HoldingsStatement(holdings))
-        risk = await read_risk(services, "default")
-    assert all(0.2 < each.beta < 2.5 for each in risk.figures.positions)
 
 
 @pytest.mark.parametrize(
