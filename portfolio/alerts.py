@@ -67,7 +67,8 @@ def call_alerts(call: WatchedCall, view: MarketView, *, named: bool) -> Iterator
         if state == "target_reached" and call.is_dead and day <= previous:
             continue
         lead = "thesis broken: " if state == "broken" else ""
-        yield Alert(_KIND_OF_STATE[state], f"{of}{lead}{text}", day, day > previous)
+        late = ", after the call's horizon had ended" if day > call.last_session else ""
+        yield Alert(_KIND_OF_STATE[state], f"{of}{lead}{text}{late}", day, day > previous)
     if not call.sessions_left:
         day = call.last_session
         yield Alert("horizon_ended", f"{of}horizon ended on {day}", day, day > previous)

@@ -58,6 +58,24 @@ _STORIES = {
         ),
         "vault paper",
     ),
+    "KITE.DEMO": _Story(
+        "makes kites that fly indoors, and sells bottled wind to their owners",
+        ("Bottled Wind", "Kites"),
+        (
+            ("more owners buying refills", "owners opening a window"),
+            ("a wet summer", "lower ceilings in new homes"),
+        ),
+        "string",
+    ),
+    "LOOM.DEMO": _Story(
+        "makes cloth from moonbeams, and sells tailoring to lamplighters",
+        ("Tailoring", "Cloth"),
+        (
+            ("more orders for night uniforms", "lamplighters mending their own"),
+            ("a run of clear nights", "cloud over the mills"),
+        ),
+        "silver thread",
+    ),
 }
 # Each annual report has three, so it adds one and drops one.
 _RISKS = (

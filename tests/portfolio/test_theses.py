@@ -277,6 +277,13 @@ async def test_a_hold_is_not_wrong_for_a_move_after_its_horizon(tmp_path):
         assert (await line(client, "AAA"))["rerun_for"] == ["horizon_ended"]
 
 
+async def test_a_stop_that_is_crossed_after_the_horizon_says_so(tmp_path):
+    async with paper_desk(tmp_path, {"AAA": history(100, {"2024-06-25": 90})}) as client:
+        await decide(client, "AAA", "2024-06-03", "Buy", stop_loss=95)
+        stop = (await line(client, "AAA"))["changes"][0]
+    assert stop["text"] == "stop 95.00 crossed on 2024-06-25, after the call's horizon had ended"
+
+
 async def test_an_underweight_by_rules_sells_what_a_rebalance_does(tmp_path, stockbench):
     async with connect(tmp_path, data_dir=stockbench) as client:
         await call(client, "portfolio_set", holdings=held(UNH=20), cash=0, date="2025-05-08")
