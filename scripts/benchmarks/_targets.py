@@ -28,10 +28,16 @@ def real_data() -> Path:
     return Path(folder)
 
 
+def unpack(name: str, scratch: Path, *prefixes: str) -> None:
+    """The files of a real archive whose paths start with one of `prefixes`, or all of them."""
+    with tarfile.open(real_data() / f"{name}.tar.xz") as archive:
+        wanted = (each for each in archive if each.name.startswith(prefixes or ""))
+        archive.extractall(scratch, wanted, filter="data")
+
+
 def unpack_stockbench(scratch: Path) -> tuple[Path, list[str]]:
     """Its storage folder, and its twenty stocks."""
-    with tarfile.open(real_data() / "stockbench.tar.xz") as archive:
-        archive.extractall(scratch, filter="data")
+    unpack("stockbench", scratch)
     storage = scratch / "storage"
     return storage, sorted(p.name for p in (storage / "parquet").iterdir() if p.name != "SPY")
 

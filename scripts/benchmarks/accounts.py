@@ -2,13 +2,12 @@
 
 import asyncio
 import sys
-import tarfile
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-from _targets import Targets, real_data, unpack_stockbench
+from _targets import Targets, unpack, unpack_stockbench
 
 from tickerdesk.core.settings.files import FileSettings
 from tickerdesk.market.sources.stockbench import StockBenchSource
@@ -20,9 +19,7 @@ FIRST_YEAR = 2019
 
 async def main(scratch: Path) -> int:
     storage, tickers = unpack_stockbench(scratch)
-    with tarfile.open(real_data() / "research.tar.xz") as archive:
-        wanted = (m for m in archive if "companyfacts_selected_tags/" in m.name)
-        archive.extractall(scratch, wanted, filter="data")
+    unpack("research", scratch, "sec/companyfacts_selected_tags/")
     polygon = StockBenchSource(storage, storage, FileSettings())
     compared, differing = 0, Counter()
     paths = sorted(scratch.glob("**/companyfacts_selected_tags/*.json"))

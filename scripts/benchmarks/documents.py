@@ -2,16 +2,14 @@
 
 import asyncio
 import json
-import os
 import shutil
 import statistics
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
 
-from _targets import Targets, forget_settings, real_data
+from _targets import Targets, forget_settings, unpack
 
 from tickerdesk.core.services import Services
 from tickerdesk.core.settings import Settings
@@ -21,15 +19,6 @@ from tickerdesk.market.market import Market
 from tickerdesk.market.view import MarketView
 
 QUERIES = ("gross margin", "why did sales in China fall", "capex", "tariffs", "main customers")
-
-
-def unpacked(scratch: Path) -> Path:
-    if ready := os.environ.get("TICKERDESK_TEST_UNPACKED"):
-        return Path(ready)
-    with tarfile.open(real_data() / "research.tar.xz") as archive:
-        wanted = (m for m in archive if m.name.startswith(("sec/filings", "questions/financeb")))
-        archive.extractall(scratch, wanted, filter="data")
-    return scratch
 
 
 async def view_with(services: Services, ticker: str, files: dict[str, Path]) -> MarketView:
@@ -81,11 +70,12 @@ async def accuracy(services: Services, folder: Path, targets: Targets) -> None:
 
 
 async def measure(scratch: Path) -> int:
-    files, targets = unpacked(scratch), Targets()
+    targets = Targets()
+    unpack("research", scratch, "sec/filings", "questions/financebench")
     (scratch / "data").mkdir()
     async with Services(Settings(home=scratch / "home", data_dir=scratch / "data")) as services:
-        await speed(services, files / "sec" / "filings", targets)
-        await accuracy(services, files / "questions", targets)
+        await speed(services, scratch / "sec" / "filings", targets)
+        await accuracy(services, scratch / "questions", targets)
     return targets.exit_code
 
 

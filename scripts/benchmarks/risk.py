@@ -6,12 +6,11 @@ Usage: TICKERDESK_TEST_DATA=<folder> .venv/bin/python scripts/benchmarks/risk.py
 import asyncio
 import statistics
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
 
-from _targets import Targets, forget_settings, real_data
+from _targets import Targets, forget_settings, unpack
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
 
@@ -21,28 +20,23 @@ DAY, HOLDINGS = "2025-04-30", 100
 REPLAY = {"start": "2020-02-19", "end": "2020-03-23"}
 
 
-def unpack(folder: Path) -> list[str]:
-    """SPY, and the first shares in the archive that had been listed for a year."""
-    tickers = []
-    with tarfile.open(real_data() / "universe.tar.xz") as archive:
-        for member in archive:
-            path = Path(member.name)
-            is_share = path.parent.name == "adjusted" and len(tickers) < HOLDINGS
-            is_market = path.parts[-2:] == ("benchmarks", "SPY.csv")
-            if is_market or (is_share and path.stem != "SPY" and member.size > 100_000):
-                file = archive.extractfile(member)
-                assert file is not None
-                (folder / path.name).write_bytes(file.read())
-                tickers += [] if is_market else [path.stem]
-    return tickers
+def data_folder(scratch: Path) -> tuple[Path, list[str]]:
+    """SPY, and the first shares by name that have most of the nine years."""
+    unpack("universe", scratch, "universe/adjusted/", "universe/benchmarks/SPY.csv")
+    (folder := scratch / "data").mkdir()
+    files = sorted(scratch.glob("universe/adjusted/*.csv"))
+    shares = [file for file in files if file.stem != "SPY" and file.stat().st_size > 100_000]
+    for file in (*shares[:HOLDINGS], scratch / "universe/benchmarks/SPY.csv"):
+        file.rename(folder / file.name)
+    return folder, [file.stem for file in shares[:HOLDINGS]]
 
 
 async def main() -> int:
     forget_settings()
     targets = Targets()
     with tempfile.TemporaryDirectory() as scratch:
-        (data := Path(scratch) / "data").mkdir()
-        holdings = [{"ticker": ticker, "shares": 10} for ticker in unpack(data)]
+        data, tickers = data_folder(Path(scratch))
+        holdings = [{"ticker": ticker, "shares": 10} for ticker in tickers]
         async with connect(Path(scratch) / "home", data_dir=data) as client:
             start = time.process_time()
             await call(client, "portfolio_set", holdings=holdings, date=DAY)

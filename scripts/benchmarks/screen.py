@@ -5,12 +5,11 @@ import csv
 import gc
 import shutil
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
 
-from _targets import Targets, forget_settings, real_data
+from _targets import Targets, forget_settings, unpack
 
 from tickerdesk.core.conditions import parse_condition
 from tickerdesk.core.services import Services
@@ -27,14 +26,11 @@ SCREENS = {
 
 
 def data_folder(scratch: Path) -> Path:
-    wanted = {"universe": "universe/adjusted/", "research": "sec/companyfacts_selected_tags/"}
-    for name, prefix in wanted.items():
-        with tarfile.open(real_data() / f"{name}.tar.xz") as archive:
-            members = (each for each in archive if each.name.removeprefix("./").startswith(prefix))
-            archive.extractall(scratch, members, filter="data")
-    folder = scratch / wanted["universe"]
+    unpack("universe", scratch, "universe/adjusted/")
+    unpack("research", scratch, "sec/companyfacts_selected_tags/")
+    folder = scratch / "universe/adjusted"
     tickers = sorted(path.stem for path in folder.glob("*.csv") if path.stem != "SPY")
-    for path in (scratch / wanted["research"]).glob("*.json"):
+    for path in scratch.glob("sec/*/*.json"):
         shutil.move(path, folder / f"{path.stem}.companyfacts.json")
     (folder / "universes").mkdir()
     with (folder / "universes/sp500.csv").open("w", newline="") as file:

@@ -8,11 +8,10 @@ import resource
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
-from _targets import Targets, forget_settings, real_data
+from _targets import Targets, forget_settings, unpack
 
 TERMS = (
     "--universe sp500 --start 2018-01-01 --end 2025-12-31 --every 21 --driver rules "
@@ -22,8 +21,7 @@ TERMS = (
 
 def data_folder(scratch: Path) -> Path:
     """Today's members and some past ones in one folder, with the dates of their membership."""
-    with tarfile.open(real_data() / "universe.tar.xz") as archive:
-        archive.extractall(scratch, filter="data")
+    unpack("universe", scratch)
     root = scratch / "universe"
     folder = root / "adjusted"
     shutil.copytree(root / "removed", folder, dirs_exist_ok=True)
