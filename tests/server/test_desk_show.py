@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from support.desk import Clock, call, connect, refusal
 from support.notes import SHORT_RUN, TICKER
+
+pytestmark = pytest.mark.usefixtures("whole_pages")
 
 NOW = "2025-04-22T21:30"
 

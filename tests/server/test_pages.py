@@ -23,6 +23,8 @@ from tickerdesk.server.web.views import view_html
 from support.desk import at, open_services
 from support.notes import SHORT_RUN, TICKER
 
+pytestmark = pytest.mark.usefixtures("whole_pages")
+
 NOW = "2025-06-04T22:00"
 
 
@@ -141,8 +143,7 @@ async def test_pages_show_and_do_only_what_the_toolsets_would(tmp_path):
         assert (await client.post("/watchlist", data=given)).status_code == 404
 
 
-async def test_a_call_made_after_the_close_has_only_its_horizon_left(tmp_path, monkeypatch):
-    monkeypatch.setattr(visit, "PAGE_SECONDS", 120)
+async def test_a_call_made_after_the_close_has_only_its_horizon_left(tmp_path):
     async with pages(tmp_path) as (_, services):
         await services.get(Desk).analyze(TICKER, driver="rules", options=SHORT_RUN)
         assert "10 of 10" in await view_html(services, "overview")
