@@ -13,6 +13,7 @@ from ..record.answers import Claim, points_in, with_ids
 from ..record.run import Check, Entry, Run
 from ..record.stage import Phase
 from ..stages import STAGES
+from ..stages.consensus.scorer import CREDIBILITY_SCORER
 from ..stages.research_debate import BEAR, BULL
 from ..stages.researcher import RESEARCHER
 from .markdown import in_order, title_of
@@ -86,11 +87,21 @@ def best_case(run: Run, side: Literal["bullish", "bearish"]) -> list[CheckedClai
             for stage, entry in in_order(run)
             if stage.phase == Phase.ANALYSIS
             for pair in enumerate(
-                c for c in claims_of(run, entry) if c.direction == side and not c.failed
+                claim
+                for claim in claims_of(run, entry)
+                if claim.direction == side and not claim.failed and not _was_dropped(run, claim)
             )
         ]
         argued = [claim for _, claim in sorted(ranked, key=lambda pair: pair[0])]
     return list({claim.text: claim for claim in argued}.values())[:CASE_CLAIMS]
+
+
+def _was_dropped(run: Run, claim: CheckedClaim) -> bool:
+    """By the credibility scorer, which keeps all or part of one seat's wording."""
+    consensus = CREDIBILITY_SCORER.latest(run)
+    return consensus is not None and not any(
+        kept.text.rstrip(".").lower() in claim.text.lower() for kept in consensus.kept
+    )
 
 
 def _quotation(check: Check | None, facts: Sequence[Fact]) -> tuple[str, Fact] | None:

@@ -55,7 +55,7 @@ def full_report(run: Run) -> str:
         shown, later = open_warnings(run)
         blocks += ["## Warnings", bullets(shown + later)]
     blocks += ["## Stages", WHAT_IS_CHECKED]
-    if any(stage.debates_together(run) for stage, _ in in_order(run)):
+    if spoke_together(run):
         blocks.append("The speakers of each round answered at once, and heard only earlier rounds.")
     for stage, entry in in_order(run):
         if stage.phase < Phase.DECISION:
@@ -85,6 +85,10 @@ def in_order(run: Run) -> Iterator[tuple[Stage[Any], Entry]]:
     for step in pipeline.all_steps(run):
         if entry := run.entry(step):
             yield STAGES[step.stage], entry
+
+
+def spoke_together(run: Run) -> bool:
+    return any(stage.debates_together(run) for stage, _ in in_order(run))
 
 
 def title_of(run: Run, step: Entry | Step) -> str:

@@ -33,7 +33,7 @@ from . import company, valuation
 from .accounts import history_of, last_period_end, read_accounts
 from .claims import best_case, marked_prose
 from .debate import section_of
-from .markdown import WHAT_IS_CHECKED, author_of, in_order
+from .markdown import WHAT_IS_CHECKED, author_of, in_order, spoke_together
 from .record import record_text
 from .sources import Sources
 
@@ -106,8 +106,9 @@ async def run_page(
         warnings=[w for w in run.warnings if w not in own_warnings and not _quotes_claim(run, w)],
         record=record,
         from_markdown=from_markdown,
-        loading=prices.loading or accounts.loading or record.loading,
+        loading=sum(part.loading for part in (prices, accounts, record)),
         sections=sections,
+        spoke_together=spoke_together(run),
     )
 
 

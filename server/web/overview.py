@@ -36,7 +36,8 @@ async def page(visit: Visit) -> str:
         visit.panel(read_risk, depot) if depot else _nothing(),
         visit.panel_of("memory", final_records),
     )
-    if not (lists or depots or runs.runs or record.value or record.problem):
+    has_runs = any(run.status != "failed" for run in runs.runs)
+    if not (lists or depots or has_runs or record.value or record.problem):
         # While the record loads, the page renews itself: the home may hold imported calls.
         return visit.render("welcome.html", record=record)
     positions = risk.value.figures.positions if risk.value else []

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ...core.background import BackgroundTasks
 from ...core.pages.panel import Panel, Query, load_panel
@@ -21,45 +21,60 @@ _MOST_SECONDS = 600
 _MOST_LOADING = 50
 
 
+class _Kept(NamedTuple):
+    panel: Panel[Any]
+    # The state of the calls when its loading began.
+    calls: Hashable
+    expires: float
+
+
 class Panels(Service):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self._tasks: BackgroundTasks[Hashable, Panel[Any]] = BackgroundTasks()
-        # Oldest first, each with the time at which it expires.
-        self._kept: dict[Hashable, tuple[float, Panel[Any]]] = {}
+        # Oldest first.
+        self._kept: dict[Hashable, _Kept] = {}
 
     async def get(
         self, query: Query[T], arguments: tuple[Hashable, ...], seconds: float
     ) -> Panel[T]:
         """After `seconds` the panel is `loading`, and the work goes on for the next request."""
-        key = (query, arguments, self._stamp())
-        if (kept := self._kept.get(key)) and time.monotonic() < kept[0]:
-            return kept[1]
+        deadline = time.monotonic() + seconds
+        key = (query, arguments, _state(self.settings.home / "portfolio.db"))
+        calls = _state(path_of(self.settings, self.settings.memory_id))
+        # A batch stores a call every moment, so a new call starts no second load beside the first.
+        if earlier := self._tasks.by_key.get(key):
+            await asyncio.wait([earlier], timeout=seconds)
+            if not earlier.done():
+                return Panel(loading=True)
+        kept = self._kept.get(key)
+        if kept and kept.calls == calls and time.monotonic() < kept.expires:
+            return kept.panel
         if key not in self._tasks.by_key and len(self._tasks.by_key) >= _MOST_LOADING:
             return Panel(loading=True)
-        task = self._tasks.start(key, lambda: self._load(key, query, arguments))
-        await asyncio.wait([task], timeout=seconds)
+        task = self._tasks.start(key, lambda: self._load(key, calls, query, arguments))
+        await asyncio.wait([task], timeout=deadline - time.monotonic())
         return task.result() if task.done() else Panel(loading=True)
 
     async def stop(self) -> None:
         await self._tasks.stop()
 
     async def _load(
-        self, key: Hashable, query: Query[T], arguments: tuple[Hashable, ...]
+        self, key: Hashable, calls: Hashable, query: Query[T], arguments: tuple[Hashable, ...]
     ) -> Panel[T]:
         panel = await load_panel(self.services, query, *arguments, seconds=_MOST_SECONDS)
         now = time.monotonic()
-        fresh = [(other, kept) for other, kept in self._kept.items() if now < kept[0]]
-        self._kept = dict([*fresh[-_MOST_KEPT:], (key, (now + KEPT_SECONDS, panel))])
+        fresh = [(other, kept) for other, kept in self._kept.items() if now < kept.expires]
+        self._kept = dict([*fresh[-_MOST_KEPT:], (key, _Kept(panel, calls, now + KEPT_SECONDS))])
         return panel
 
-    def _stamp(self) -> Hashable:
-        """Changes when any process writes a depot, a watchlist or a call."""
-        files = self.settings.home / "portfolio.db", path_of(self.settings, self.settings.memory_id)
-        return tuple(_state(Path(f"{file}{end}")) for file in files for end in ("", "-wal"))
+
+def _state(database: Path) -> Hashable:
+    """Changes when any process writes to it."""
+    return _file_state(database), _file_state(Path(f"{database}-wal"))
 
 
-def _state(path: Path) -> tuple[int, int] | None:
+def _file_state(path: Path) -> tuple[int, int] | None:
     try:
         status = path.stat()
     except OSError:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ...core.errors import BadInput
+from ...portfolio.catalogue import CORRELATION_SESSIONS
 from ...portfolio.ledger_table import ledger_rows
 from ...portfolio.overview import read_depot
 from ...portfolio.risk import read_risk
@@ -34,6 +35,7 @@ async def page(visit: Visit) -> str:
         holdings=holdings,
         risk=risk,
         calls=calls,
+        correlation_sessions=CORRELATION_SESSIONS,
         ledger=ledger_rows(entries)[::-1][:_LEDGER_ROWS],
         entries=len(entries),
     )

@@ -58,7 +58,7 @@ class Visit:
         return await self.panel(query, *arguments) if self.offers(toolset) else Panel()
 
     def render(self, template: str, /, **values: Any) -> str:
-        loading = any(isinstance(value, Panel) and value.loading for value in values.values())
+        loading = sum(isinstance(value, Panel) and value.loading for value in values.values())
         shared = {"visit": self, "site": self.site, "loading": loading, "actions": ACTION_OF}
         return render(__package__, template, **shared, **values)
 

@@ -115,6 +115,25 @@ async def test_a_holds_levels_are_no_target_and_no_stop(tmp_path):
     assert page.xpath("//g[contains(@class, 'level')]/@class") == ["level high", "level low"]
 
 
+async def test_the_best_case_has_no_claim_that_the_credibility_scorer_dropped(tmp_path):
+    shared = {"text": "The trend is clear.", "direction": "bullish", "facts": ["close"]}
+    alone = {"text": "Momentum is fading.", "direction": "bearish", "facts": ["return_3m_pct"]}
+    options = {"mode": "trusttrade", "selected_analysts": ["market"], "debate_order": "together"}
+    async with (
+        connect(tmp_path, demo=True) as client,
+        open_services(tmp_path, demo=True) as services,
+    ):
+        run_id = (await call(client, "analyze_stock", ticker=TICKER, options=options))["run_id"]
+        for turn, claims in ((1, [shared, alone]), (2, [shared])):
+            answer = {"stance": "bullish", "confidence": 0.6, "summary": "Up.", "claims": claims}
+            await call(client, "market_analyst", run_id=run_id, turn=turn, answer=answer)
+        page = await note_of(services, run_id)
+    first, debate = (text_of(*page.find_class(name)) for name in ("first", "debate"))
+    assert shared["text"] in first and alone["text"] not in first and alone["text"] in debate
+    assert "read only the claims that the credibility scorer kept" in debate
+    assert "answered at once" not in debate
+
+
 async def test_no_report_gives_mechanical_cases_as_the_clients(tmp_path):
     options = SHORT_RUN | {"horizon_days": 252}
     async with open_services(tmp_path, demo=True) as services:

@@ -24,7 +24,7 @@ from tickerdesk.portfolio.overview import read_depot
 from tickerdesk.portfolio.store import DepotStore
 from tickerdesk.server.app import build_server
 from tickerdesk.server.http import build_http_app
-from tickerdesk.server.web import demo, visit
+from tickerdesk.server.web import demo, ticker, visit
 
 from support.browser import chromium
 from support.desk import at, open_services
@@ -142,7 +142,7 @@ async def press(page, name):
         ("/runs?of=quill.demo&status=done", "2025-04-29"),
         ("/tickers?ticker=anvil.demo", "EV/EBITDA"),
         ("/tickers/VAULT.DEMO?span=quarter&range=5y&q=risk", "Price to book"),
-        ("/portfolio", "If INDEX.DEMO falls 20%"),
+        ("/portfolio", "Most correlated over the last 60 sessions"),
         ("/record?by=ticker", "too few to judge"),
         ("/screen?universe=demo&where=close+>+100", "match close is above 100"),
         ("/journal?strategy=Trend", "Largest drawdown"),
@@ -158,6 +158,9 @@ async def test_each_page_has_its_content_and_fits_a_phone(page, path, words):
     assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
     assert "A bug" not in await page.content()
     assert await page.evaluate("document.documentElement.scrollWidth") <= 390
+    # A figure that is cut off reads as another figure.
+    for table in await page.get_by_role("group", name=re.compile("^(Open calls|Ledger)$")).all():
+        assert await table.evaluate("box => box.scrollWidth - box.clientWidth") == 0
 
 
 async def test_a_wiki_article_opens_from_the_list(page):
@@ -170,8 +173,9 @@ async def test_the_portfolio_shows_the_depots_own_figures_and_sorts_by_value(sit
     depot = await read_depot(site.services, "default")
     await page.goto("/portfolio")
     await expect(page.locator(".figures").first).to_contain_text(f"{depot.total_equity:,.2f}")
+    await expect(page.locator(".figures").last).to_contain_text("If INDEX.DEMO falls 20%")
     table = page.get_by_role("group", name="Holdings")
-    by_price = sorted(depot.positions, key=lambda ticker: -depot.positions[ticker].price)
+    by_price = sorted(depot.positions, key=lambda name: -depot.positions[name].price)
     await table.get_by_role("button", name="Price").focus()
     for order in (by_price, by_price[::-1]):
         await page.keyboard.press("Enter")
@@ -232,6 +236,13 @@ async def test_the_watchlist_is_edited_and_a_failing_ticker_costs_only_its_line(
 
 async def test_a_slow_vendor_holds_up_only_its_panel_which_then_arrives(site, page, monkeypatch):
     monkeypatch.setattr(visit, "PAGE_SECONDS", 0.3)
+    may_value, read_valuation = asyncio.Event(), ticker.read_valuation
+
+    async def held_up(*arguments):
+        await may_value.wait()
+        return await read_valuation(*arguments)
+
+    monkeypatch.setattr(ticker, "read_valuation", held_up)
     site.source.answers.clear()
     try:
         await page.goto("/tickers/BRINE.DEMO")
@@ -240,6 +251,9 @@ async def test_a_slow_vendor_holds_up_only_its_panel_which_then_arrives(site, pa
     finally:
         site.source.answers.set()
     await expect(section(page, "Documents")).to_contain_text("10-K")
+    await expect(section(page, "Valuation")).to_contain_text("Still loading")
+    may_value.set()
+    await expect(section(page, "Valuation")).to_contain_text("P/E")
 
 
 async def test_an_import_is_corrected_previewed_and_only_then_stored(site, page):

@@ -13,10 +13,12 @@ from starlette.applications import Starlette
 
 from tickerdesk.agents.engine.desk import Desk
 from tickerdesk.agents.reports import page as note
+from tickerdesk.market.errors import UnknownSymbol
 from tickerdesk.market.market import Market
 from tickerdesk.market.sources.demo import DemoSource
 from tickerdesk.portfolio.holdings import Holding, HoldingsStatement, set_holdings
 from tickerdesk.server.web import chat_text, visit
+from tickerdesk.server.web.panels import Panels
 from tickerdesk.server.web.routes import FORMS, PAGES, page_routes
 from tickerdesk.server.web.views import view_html
 
@@ -147,6 +149,32 @@ async def test_a_call_made_after_the_close_has_only_its_horizon_left(tmp_path):
     async with pages(tmp_path) as (_, services):
         await services.get(Desk).analyze(TICKER, driver="rules", options=SHORT_RUN)
         assert "10 of 10" in await view_html(services, "overview")
+
+
+async def test_calls_stored_during_a_slow_load_start_one_more_load_and_only_after_it(tmp_path):
+    loads, answers = [], asyncio.Event()
+
+    async def slow(services):
+        loads.append(len(loads) + 1)
+        await answers.wait()
+        return loads[-1]
+
+    async with pages(tmp_path) as (_, services):
+        panels = services.get(Panels)
+        for date in ("2025-06-02", "2025-06-03"):
+            assert (await panels.get(slow, (), 0.01)).loading
+            await services.get(Desk).analyze(TICKER, date, driver="rules", options=SHORT_RUN)
+        assert loads == [1]
+        answers.set()
+        assert [(await panels.get(slow, (), 60)).value for _ in range(2)] == [2, 2]
+
+
+async def test_a_mistyped_first_run_leaves_the_welcome(tmp_path):
+    async with pages(tmp_path) as (client, services):
+        with pytest.raises(UnknownSymbol):
+            await services.get(Desk).analyze("NONE.DEMO", driver="rules")
+        assert "NONE.DEMO" in (await client.get("/runs")).text
+        assert "Connect Claude" in (await client.get("/")).text
 
 
 async def test_the_demo_never_fills_a_real_home(tmp_path):

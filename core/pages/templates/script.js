@@ -60,7 +60,8 @@
     input.setCustomValidity(isLarge ? "Too large. Use: tickerdesk portfolio import FILE" : "");
   });
 
-  // An element with `data-follow` is renewed from the server. Once the page has none, it reloads.
+  // An element with `data-follow` is renewed from the server. Its value, if any, counts the panels
+  // that are loading. The page reloads once that count falls, or the element is gone.
   async function follow() {
     const shown = document.querySelector("[data-follow]");
     if (!shown || !location.protocol.startsWith("http")) return;
@@ -69,7 +70,8 @@
       const page = new DOMParser().parseFromString(html, "text/html");
       const fresh = page.querySelector("[data-follow]");
       const isTyping = document.activeElement.matches("input") && document.activeElement.value;
-      if (!fresh && !isTyping) return location.reload();
+      const hasMore = !fresh || Number(fresh.dataset.follow) < Number(shown.dataset.follow);
+      if (hasMore && !isTyping) return location.reload();
       if (fresh && fresh.innerHTML !== shown.innerHTML) shown.replaceChildren(...fresh.childNodes);
       shown.classList.remove("offline");
     } catch {
