@@ -6,7 +6,7 @@ A true claim that is flagged is lost to the run, so only plain wording counts ag
 import re
 
 from ..catalogue import Declaration, Unit
-from .extract import Figure
+from .extract import POINTS, Figure
 from .lexicon import Mention, all_words, content_words, own_words
 from .lookalikes import other_multiple, other_part, other_yardstick
 from .matching import could_be
@@ -21,9 +21,8 @@ from .timing import (
     other_period,
     periods_near,
 )
-from .vocabulary import COMPARED
+from .vocabulary import AT_ITS_WORST, COMPARED
 
-_AT_ITS_WORST = re.compile(r"\b(?:as much as|at one point|at (?:its |the )?worst|trough)\b")
 _OUT_OF = re.compile(r"(?:\d +(?:out )?of (?:the |its )?|\d/) *$")
 _COMPARED_WITH = re.compile(r"\b(?:above|below|under|than|(?:premium|discount) to) ")
 _VERB_AFTER = re.compile(r" (?:is|are|was|were|has|have|covers?|exceeds?|dwarfs?) ")
@@ -124,6 +123,9 @@ def _claims_it(sentence: Sentence, figure: Figure, name: Mention, known: Known) 
     # "29% of sales" may be a share of anything.
     if name.is_loose or not kinds or name.words[0] in ("of", "in"):
         return False
+    # In "of the 8% return, only 2 points", the name has its own figure.
+    if figure.unit == POINTS and sentence.figure_of(name) not in (None, figure):
+        return False
     # "Growth" alone is no segment's, and "a range of 146 to 166" gives both its ends.
     if all(map(is_of_parts, name.declarations)):
         return False
@@ -136,7 +138,7 @@ def _claims_it(sentence: Sentence, figure: Figure, name: Mention, known: Known) 
     subject = sentence.lowered[sentence.clause(name.start)[0] : name.start]
     if "," in sentence.lowered[name.end : figure.start] and _COMPARED_WITH.search(subject):
         return False
-    if name.is_relation and _AT_ITS_WORST.search(sentence.lowered):
+    if (name.is_relation or known.is_a_fall) and AT_ITS_WORST.search(sentence.lowered):
         return False
     if kinds == {Unit.PRICE} and (price := sentence.evidence.price):
         return 1 / _PRICES_APART < abs(known.value) / price.value < _PRICES_APART

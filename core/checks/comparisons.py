@@ -34,6 +34,8 @@ _COMPARISON = re.compile(
     r"|up from|north of|on top of|beats?|reclaimed|regained|in excess of)"
     rf"|below|under|beneath|(?:{_LESS}) than|trail(?:s|ed)|lag(?:s|ged|ging)?|behind"
     r"|(?:short|shy) of|discount to|down from|south of|undercuts?)\b"
+    # The passive turns a comparison round.
+    r"(?!(?<=ed) by )"
     r"|(?<= )(?:(?P<sign_up>>)|<)(?= )"
 )
 # "A higher margin than". Those of distance, and those in other words, are not tested.

@@ -46,7 +46,8 @@ def date_findings(text: str, cited: Sequence[Fact] | None, evidence: Evidence) -
         if _is_among(date, _dates_of(sources, ends_a_period)):
             yield Finding(*span, "verified")
         elif date.end in later:
-            if _is_planned(text, date) and not (date.day and texts):
+            needs_a_text = date.day and texts and not _is_among(date, _days_reported(texts))
+            if _is_planned(text, date) and not needs_a_text:
                 yield Finding(*span, "unchecked", f"{written} is a forecast.")
             else:
                 reason = f"{written} is after the run's date, and no cited fact announces it."

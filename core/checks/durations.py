@@ -38,7 +38,7 @@ _PERIOD = re.compile(
     | (?P<trailing>ttm|ltm|trailing(?!\ (?:stop|the|its|quarter))(?:[- ]year)?|full[- ]year
         |(?:whole|all)\ of\ (?:fiscal\ )?20\d\d)
     | (?P<decade>decade)
-    | (?<=over\ )(?P<bare>{IN_WORDS})(?=[.,;]|\ and\ )
+    | (?:(?<=over\ )|(?<=for\ ))(?P<bare>{IN_WORDS})(?=[.,;)]|\ and\ )
     | (?P<day>today|yesterday|daily|overnight)
     | (?P<word>(?:week|month|quarter|year)(?:ly)?|annual|fortnight|session|day)(?![- ]end)
     )(?!\w)(?:['’]s)?

@@ -1,7 +1,7 @@
 """Reading the figures out of a sentence, as models and journalists write them."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -114,13 +114,10 @@ def find_figures(text: str, measures: Container[str] = ()) -> list[Figure]:
     ]
     figures = []
     for index, match in enumerate(matches):
-        partner = None
-        if index + 1 < len(matches):
-            following = matches[index + 1]
-            if _RANGE.fullmatch(visible[match.end() : following.start()]):
-                partner = following
         since = matches[index - 1].end() if index else 0
-        figure = _figure(text, visible, match, partner, since)
+        figure = _figure(text, visible, match, _lender(visible, matches, index), since)
+        if figures and _repeats_a_word_of(figures[-1], figure):
+            figure = replace(figure, direction=0)
         if figures and _continues(figures[-1], figure, visible):
             figure = replace(figure, direction=figures[-1].direction)
         # "5% and 2% below its averages".
@@ -128,6 +125,29 @@ def find_figures(text: str, measures: Container[str] = ()) -> list[Figure]:
             figures[-1] = replace(figures[-1], direction=figure.direction)
         figures.append(figure)
     return figures
+
+
+def _lender(visible: str, matches: Sequence[re.Match[str]], index: int) -> re.Match[str]:
+    """The figure that spells out this one's unit and scale, which is mostly itself."""
+    match = matches[index]
+    # "One margin widened 110 basis points, and the other narrowed by 140".
+    for earlier in matches[max(0, index - 2) : index] if match[0].isdigit() else ():
+        is_by = visible.endswith(" by ", 0, match.start())
+        if earlier["bps"] and (is_by or visible.startswith(" to ", match.end())):
+            return earlier
+    is_first = index + 1 < len(matches) and _is_range(visible, match, matches[index + 1])
+    return matches[index + 1] if is_first else match
+
+
+def _repeats_a_word_of(previous: Figure, figure: Figure) -> bool:
+    """In "an 8% loss gave way to 2% in May", the loss is that of the first figure alone."""
+    if not (figure.direction and previous.unit in (PERCENT, POINTS)):
+        return False
+    word = FALLING_AFTER.match(previous.after) or RISING_AFTER.match(previous.after)
+    if not word or not figure.before.startswith(word[0]):
+        return False
+    rest = figure.before[word.end() :]
+    return len(rest.split()) > 1 and not _direction(rest, figure.after)
 
 
 def _continues(previous: Figure, figure: Figure, visible: str) -> bool:
@@ -146,9 +166,8 @@ def _is_dressed(match: re.Match[str]) -> bool:
 
 
 def _figure(
-    text: str, visible: str, match: re.Match[str], partner: re.Match[str] | None, since: int
+    text: str, visible: str, match: re.Match[str], lender: re.Match[str], since: int
 ) -> Figure:
-    lender = partner if partner and _is_range(visible, match, partner) else match
     unit = _unit(match) or (None if lender is match else _unit(lender))
     scale = SCALES[lender["scale"].lower()] if lender["scale"] else 1.0
     if lender["bps"] or (match["word"] or "").lower().startswith("cent"):
@@ -182,13 +201,13 @@ def _figure(
 
 def _is_range(visible: str, match: re.Match[str], partner: re.Match[str]) -> bool:
     """In "5-6%" and "$120-125B", the first figure borrows what only the second spells out."""
-    if match["scale"] or match["percent"]:
-        return False
     joint = visible[match.end() : partner.start()]
+    if match["scale"] or match["percent"] or not _RANGE.fullmatch(joint):
+        return False
     if " " not in joint:
         return True
     # Not "RSI is 42 and 12% below".
-    opens = visible[: match.start()].lower().endswith("between ")
+    opens = visible.endswith(("between ", "Between "), 0, match.start())
     is_alike = _unit(match) is None or (
         _unit(match) == _unit(partner) and _readings(match["digits"]) < _readings(partner["digits"])
     )

@@ -57,9 +57,11 @@ def other_yardstick(sentence: Sentence, figure: Figure, known: Known) -> list[Kn
 def other_multiple(sentence: Sentence, figure: Figure, known: Known) -> list[Known] | None:
     """The median or the percentile of one multiple is given as another's."""
     evidence = sentence.evidence
+    if len(sentence.figures) > 2 or sentence.is_listed(figure):
+        return None
     multiples = {each.fact.id: each.declared for each, _ in evidence.yardsticks if each.declared}
     own = next((each for each in multiples if known.fact.id.startswith(f"{each}_")), None)
-    if own is None or len(sentence.figures) > 2 or sentence.is_listed(figure):
+    if own is None:
         return None
     telling = {*own.split("_"), *all_words(multiples[own])} - _OF_ANY_MULTIPLE
     if telling & {*words_in(sentence.text), *content_words(sentence.text)}:

@@ -13,7 +13,7 @@ from ..catalogue import Declaration, Unit
 from ..currencies import MINOR_UNITS
 from ..facts import MULTIPLE, PERCENT, PLAIN, Fact
 from .extract import POINTS, Figure, find_figures
-from .vocabulary import FALLING, IN_THOUSANDS, SCALES, YARDSTICKS
+from .vocabulary import DOLLAR, FALLING, IN_THOUSANDS, SCALES, YARDSTICKS
 
 # The unit of a formula's result, which only its writer knows.
 ANY_UNIT = "any"
@@ -86,7 +86,7 @@ class Known:
         words = re.split(r"[._]", self.fact.id) if self.kind is Unit.MULTIPLE else []
         return next((key for key in YARDSTICKS if key in words and "median" in words), None)
 
-    @property
+    @cached_property
     def column(self) -> Column | None:
         match = _COLUMN.search(self.fact.id)
         return Column(match[1], int(match[2]), int(match[3])) if match else None
@@ -95,9 +95,14 @@ class Known:
     def is_a_rank(self) -> bool:
         return self.declared is not None and self.declared.metric.endswith("percentile")
 
-    @property
+    @cached_property
     def is_a_share(self) -> bool:
         return self.declared is not None and self.declared.metric.startswith("share of")
+
+    @cached_property
+    def is_a_fall(self) -> bool:
+        """A drawdown is kept as a positive number, and written with either sign."""
+        return self.declared is not None and _is_a_fall(self.declared.metric)
 
     @property
     def lower_is_better(self) -> bool:
@@ -112,11 +117,9 @@ class Known:
                 for value in dict.fromkeys((self.value, self.rounded))
                 for scale, unit in ((1, ANY_UNIT), (100, PERCENT))
             )
-        # A drawdown is kept as a positive number, and written with either sign.
-        is_a_fall = self.declared is not None and _is_a_fall(self.declared.metric)
         values = dict.fromkeys((self.value, self.rounded))
         units = (fact.unit, PERCENT) if self.is_a_rank else (fact.unit,)
-        return tuple(Quantity(v, unit, fact.signed, is_a_fall) for v in values for unit in units)
+        return tuple(Quantity(v, u, fact.signed, self.is_a_fall) for v in values for u in units)
 
     def __str__(self) -> str:
         return f"{self.fact.id} is {self.fact.text.removesuffix(f', {self.fact.note}')}"
@@ -195,10 +198,7 @@ def derived_from(operands: Sequence[Known]) -> list[Quantity]:
     found = [each for known in operands for each in _from_one(known)]
     ranges = [known for known in operands if known.kind is Unit.PRICE_GAP and known.value > 0]
     for first, second in itertools.permutations(operands, 2):
-        # From their exact values, and from those that a brief shows.
-        found += _from_two(first, first.value, second, second.value)
-        if (first.rounded, second.rounded) != (first.value, second.value):
-            found += _from_two(first, first.rounded, second, second.rounded)
+        found += _from_pair(first, second)
         if first.kind is second.kind is Unit.PRICE:
             for step in ranges:
                 distance = (first.value - second.value) / step.value
@@ -218,15 +218,22 @@ def _from_one(known: Known) -> Iterator[Quantity]:
         yield Quantity(100 / value, PERCENT, share=True)
         if value < _LARGEST_MULTIPLE_AS_PERCENT:
             yield from _as_percent(value, None)
-            yield Quantity(value, "$")
+            yield Quantity(value, DOLLAR)
     elif unit == PERCENT and not known.fact.signed and 0 < value < 100:
         yield Quantity(100 - value, PERCENT, share=True)
-        yield Quantity(value / 100, "$")
+        yield Quantity(value / 100, DOLLAR)
     elif unit == PERCENT and not known.fact.signed:
-        yield Quantity(abs(value) / 100, "$")
+        yield Quantity(abs(value) / 100, DOLLAR)
     elif unit == PERCENT and -100 < value < -10:
         # After a fall of 20%, it takes 25% to get back.
         yield Quantity(100 / (1 + value / 100) - 100, PERCENT, signed=True, share=True)
+
+
+@lru_cache(maxsize=256)
+def _from_pair(first: Known, second: Known) -> list[Quantity]:
+    """From their exact values, and from those that a brief shows."""
+    values = dict.fromkeys([(first.value, second.value), (first.rounded, second.rounded)])
+    return [each for a, b in values for each in _from_two(first, a, second, b)]
 
 
 def _from_two(first: Known, a: float, second: Known, b: float) -> Iterator[Quantity]:
@@ -249,6 +256,9 @@ def _from_two(first: Known, a: float, second: Known, b: float) -> Iterator[Quant
             # Profit over profit per share is the number of shares.
             if first.kind is Unit.MONEY and second.kind is not Unit.MONEY:
                 yield Quantity(a / b, PLAIN)
+            # "24 cents of each dollar".
+            elif first.kind is Unit.MONEY and 0 < a < b:
+                yield Quantity(a / b, DOLLAR)
         if first.kind is Unit.PRICE and second.kind is Unit.PER_SHARE and b > 0:
             yield Quantity(a / (b * _QUARTERS), MULTIPLE)
         if first.kind is Unit.PRICE and second.kind is Unit.PRICE_GAP:
@@ -268,6 +278,8 @@ def _from_two(first: Known, a: float, second: Known, b: float) -> Iterator[Quant
         yield Quantity(a * b, PERCENT, share=True)
     elif first.kind is Unit.SHARES and second.kind is Unit.PRICE:
         yield Quantity(a * b, other)
+    elif first.kind is Unit.MONEY and second.kind is Unit.SHARES and b > 0:
+        yield Quantity(a / b, unit)
 
 
 def _as_percent(ratio: float, gap: tuple[Known, Known] | None) -> Iterator[Quantity]:

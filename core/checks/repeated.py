@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..facts import PERCENT
+from ..facts import MULTIPLE, PERCENT
 from .extract import Figure
 from .lexicon import content_words
 from .matching import PRECISE, matches, same_size, same_unit, significant_digits
@@ -13,7 +13,7 @@ from .quantities import InText, Quantity, in_texts, quantities_in
 from .sentence import Sentence
 from .stated import Stated
 from .verdict import Finding
-from .vocabulary import SPELLED
+from .vocabulary import SPELLED, alternatives
 
 # The characters around a figure that say what it is of.
 _BEFORE, _AFTER = 140, 60
@@ -25,6 +25,7 @@ def is_in_cited(sentence: Sentence, figure: Figure, texts: Iterable[str]) -> boo
     return any(
         any(matches(figure, quantity, english) for quantity, _ in quantities_in(text))
         or (figure.text.isdigit() and _has_otherwise(text, figure.text))
+        or (figure.unit == MULTIPLE and _has_otherwise(text, figure.text[:-1], " times"))
         for text in texts
         if text
     )
@@ -110,8 +111,8 @@ def _around(text: str, figure: Figure) -> frozenset[str]:
     return content_words(text[max(0, figure.start - _BEFORE) : figure.end + _AFTER])
 
 
-def _has_otherwise(text: str, digits: str) -> bool:
+def _has_otherwise(text: str, digits: str, unit: str = "") -> bool:
     """The text has the number as a word, or as part of a name or a period."""
     forms = [digits, _IN_WORDS[digits]] if digits in _IN_WORDS else [digits]
-    pattern = rf"(?<![\w.,$-])(?:{'|'.join(forms)})(?![\w%]|[.,-]\d)"
+    pattern = rf"(?<![\w.,$-])(?:{alternatives(forms)}){unit}(?![\w%]|[.,-]\d)"
     return re.search(pattern, text, re.IGNORECASE) is not None

@@ -77,6 +77,8 @@ _SPELLED_GAP = re.compile(
 # What is said of a count: "4 (of the 9) headlines read as negative".
 _OF_THE_WHOLE = re.compile(rf"(?: +(?:out )?of {_THE} *\d+)? ")
 _BEFORE_AN_OBJECT = (" of ", " than ", " including ", " excluding ", " like ")
+# "The upside to the high is $11" gives no high.
+_GAP_TO = re.compile(rf"\b(?:upside|downside|distance|gap|room) to (?:the |its )?(?:{BLANK}+ )?$")
 _BAND = re.compile(r"[ -]\$?\d+0s\b")
 _AS_A_SIGN = re.compile(r"(?:\b(?:is|remains|stays|still|turn\w+|flipped|an?)|ly) $")
 _SAID_TO_BE = re.compile(r"(?: ?\b(?:were|are|was|is|as|reads?|scored?|flagged|rated))+ ")
@@ -251,6 +253,8 @@ class Sentence:
             # In "half the size of iPhone, 26% of sales", the figure is not the iPhone's.
             is_an_object = name.is_part and self.lowered.endswith(_BEFORE_AN_OBJECT, 0, name.start)
             if is_an_object and self.lowered.startswith(",", name.end):
+                break
+            if _GAP_TO.search(self.blanked, max(0, name.start - 50), name.start):
                 break
             found = name
             if not name.is_move:

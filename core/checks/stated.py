@@ -13,6 +13,7 @@ from .quantities import Known
 from .sentence import Sentence
 from .timing import has_its_period, is_in_its_year
 from .verdict import Finding
+from .vocabulary import AT_ITS_WORST
 
 # The characters after a figure in which "17% annual growth" says what it is.
 _BESIDE = 16
@@ -138,6 +139,8 @@ class Stated:
             return False
         if known is evidence.price and evidence.names_subject(sentence.lowered):
             return True
+        if known.is_a_fall and figure.direction < 0 and AT_ITS_WORST.search(sentence.lowered):
+            return digits > 1 or is_named(sentence, figure, declared)
         if not is_named(sentence, figure, declared):
             return self._is_hinted_at(figure, known, declared)
         if has_its_period(sentence, figure, declared):

@@ -12,14 +12,15 @@ from .vocabulary import DOLLAR, MODAL, NEGATED
 _PLAN = re.compile(
     r"\b(?:stops?(?:-loss)?|entry|enter|exit|siz(?:e[ds]?|ing)|trim\w*|confidence|probability"
     r"|odds|breaks?[- ]?even|expected value|take[- ]profit|stake|aim\w*"
-    r"|review\w* (?:at|below|above)|i(?=[ '’])|we|my|our"
+    r"|review\w* (?:at|below|above)|i(?=[ '’])|we|my|our|(?:bull|bear)ish at 0"
     r"|of (?:the |a |any )?(?:account|holding|position|portfolio|capital|stake))\b"
 )
 # These speak of a plan only where there is one: a broker has a target too.
 _OF_A_PLAN = re.compile(
     r"\b(?:targets?|reward|risk(?:s|ing|ed)?|buy|sell(?:ing)?|add|cut|raise|reduce|keep|tighten"
-    r"|widen|position|allocation|cash|upside|downside|gap|move|chance|payoff|half)\b"
+    r"|widen|position|allocation|cash|upside|downside|gap|move|chance|payoff|half|of the time)\b"
 )
+_AN_ORDER = re.compile(r"(?:start|open|take|put|go|make) ")
 _FORECAST = re.compile(r"\b(?:expect\w*|forecast\w*|project\w+|assum\w+|scenario|re-?rat\w+)\b")
 # These look ahead only to a figure that follows them or lies beside them.
 _LEADS_TO_A_FORECAST = re.compile(
@@ -73,7 +74,8 @@ def is_asserted(stated: Stated, figure: Figure) -> bool:
     # "$1.73 of cash for each dollar of profit" is a ratio, which only a claim's facts can give.
     if not stated.is_claim and figure.unit == DOLLAR and _PER_DOLLAR.search(sentence.lowered):
         return False
-    modal = MODAL.search(sentence.text, start, end)
+    # In "a ruling, or a 25% tariff, would hurt", the verb comes after the clause.
+    modal = MODAL.search(sentence.text, start, end) or MODAL.match(sentence.text, end + len(", "))
     if _is_given_as_it_stands(sentence, figure, is_supposed or bool(modal and modal[0] == "would")):
         return True
     is_described = sentence.evidence.levels and not (is_supposed or modal or figure.bound)
@@ -85,7 +87,8 @@ def is_asserted(stated: Stated, figure: Figure) -> bool:
         return False
     if sentence.evidence.levels:
         is_a_fact = figure.direction or any(map(sentence.facts_named, sentence.labels(figure)))
-        if _OF_A_PLAN.search(clause) or (not is_a_fact and _PLAN.search(sentence.lowered)):
+        is_a_plan = _PLAN.search(sentence.lowered) or _AN_ORDER.match(sentence.lowered)
+        if _OF_A_PLAN.search(clause) or (is_a_plan and not is_a_fact):
             return False
     if sentence.looks_ahead and (figure.bound or _LEVEL_BEFORE.search(figure.before)):
         return False
@@ -93,7 +96,8 @@ def is_asserted(stated: Stated, figure: Figure) -> bool:
         figure.readings[0][0] % 5 == 0 or figure.readings[0][0] == 1
     )
     is_level = _NAMED_LEVEL_AFTER.match(figure.after) or _NAMED_LEVEL_BEFORE.search(figure.before)
-    return not (is_round and is_level) and not (figure.bound and NEGATED.search(clause))
+    is_a_threshold = figure.bound and (figure.text == "100%" or NEGATED.search(clause))
+    return not (is_round and is_level) and not is_a_threshold
 
 
 def _stands_for_a_fact(stated: Stated, figure: Figure) -> bool:

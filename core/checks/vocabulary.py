@@ -109,10 +109,13 @@ COMPARED = re.compile(
     r" (?:above|below|under|beneath|higher|lower|heavier|lighter|more|less|shy|short|ahead"
     r"|dearer|cheaper|richer)\b"
 )
-NEGATED = re.compile(r"\b(?:not|no|nor|neither|never|yet to|fail\w+)\b|n['’]t")
+NEGATED = re.compile(r"\b(?:not|no|nor|neither|never|yet to|unable|fail\w+)\b|n['’]t")
 PAST = re.compile(
     r"\b(?:until|before|previously|had|once(?! again| more)|briefly|ago|earlier"
     r"|in (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*)\b"
+)
+AT_ITS_WORST = re.compile(
+    r"\b(?:as much as|at one point|at (?:its |the )?worst|trough|dr[ae]wn? down|within the)\b"
 )
 # These say which way is good, and so turn round where lower is better.
 JUDGING = re.compile(r"improv|deteriorat|better|wors|stronger|weaker")

@@ -80,7 +80,7 @@ class WorkedOut:
 
     @cached_property
     def _derived(self) -> SizeIndex[Quantity]:
-        return _indexed(tuple(self._operands))
+        return _indexed(frozenset(self._operands))
 
     @cached_property
     def _operands(self) -> list[Known]:
@@ -123,8 +123,8 @@ class WorkedOut:
 
 
 @lru_cache(maxsize=32)
-def _indexed(operands: tuple[Known, ...]) -> SizeIndex[Quantity]:
-    return SizeIndex([(abs(each.value), each) for each in derived_from(operands)])
+def _indexed(operands: frozenset[Known]) -> SizeIndex[Quantity]:
+    return SizeIndex([(abs(each.value), each) for each in derived_from([*operands])])
 
 
 def _is_backwards(figure: Figure, quantity: Quantity, side: int, targets: list[Known]) -> bool:

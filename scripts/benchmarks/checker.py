@@ -22,6 +22,7 @@ from collections import Counter
 from pathlib import Path
 
 from _labelled_claims import Judged, evidence_by_stage, judge, opened, read_cases, wilson
+from _long_answers import false_text, true_text
 from _targets import Targets, forget_settings, unpack_stockbench
 
 from tickerdesk.agents.engine import pipeline
@@ -97,39 +98,27 @@ async def chance(targets: Targets, services: Services) -> None:
 
 
 async def speed(targets: Targets, services: Services) -> None:
-    """The longest answer that is read, full of figures that match nothing, and new each time."""
+    """The longest answer that is read, full of figures and comparisons, and new each time."""
     run, dice = await opened(services, "AAPL", "2025-04-15"), random.Random(1)
     stage = STAGES["market_analyst"]
-    numbers = [fact.id for fact in run.on_topic("market")]
-
-    def text(length: int) -> str:
-        parts = (
-            f"At ${dice.uniform(150, 260):.2f} the stock is {dice.uniform(1, 30):.1f}% below its "
-            f"50-day average and fell {dice.randint(2, 40)}% over the past month, while RSI of "
-            f"{dice.uniform(20, 80):.1f} is above 30 and margins widened. "
-            for _ in range(length // 100)
-        )
-        return "".join(parts)[:length]
-
-    seconds = []
-    for _ in range(21):
-        claims = [
-            {
-                "text": text(500),
-                "direction": "bearish",
-                "facts": [*dice.sample(numbers, 5), "news.1"],
-            }
-            for _ in range(8)
-        ]
-        formulas = {f"f{n}": " + ".join(["close / sma_50"] * 11) for n in range(MAX_FORMULAS)}
-        given = {"stance": "bearish", "confidence": 0.6, "summary": text(1125), "claims": claims}
-        answer = pipeline.parse_answer(stage.name, given | {"formulas": formulas})
-        start = time.process_time()
-        own = refuse_if_broken(run, stage, answer)
-        verify(run, stage, 1, answer, "client", None, own)
-        seconds.append(time.process_time() - start)
-    what = "CPU milliseconds to check an answer at the size limit"
-    targets.at_most(what, 1000 * statistics.median(seconds), 50, f"first {1000 * seconds[0]:.0f}")
+    for kind, write, status in (("false", false_text, "withheld"), ("true", true_text, "verified")):
+        seconds = []
+        for _ in range(21):
+            claims = [write(run, dice, 500) | {"direction": "bearish"} for _ in range(8)]
+            summary = write(run, dice, 1125)["text"]
+            formulas = {f"f{n}": " + ".join(["close / sma_50"] * 11) for n in range(MAX_FORMULAS)}
+            given = {"stance": "bearish", "confidence": 0.6, "summary": summary, "claims": claims}
+            answer = pipeline.parse_answer(stage.name, given | {"formulas": formulas})
+            start = time.process_time()
+            own = refuse_if_broken(run, stage, answer)
+            entry, _ = verify(run, stage, 1, answer, "client", None, own)
+            seconds.append(time.process_time() - start)
+            for check in entry.checks:
+                if check.status != status and (kind == "true" or check.field == "claims"):
+                    sys.exit(f"Not {status}: {entry.text_of(check)} {check.reason}")
+        what = f"CPU milliseconds to check a {kind} answer at the size limit"
+        detail = f"first {1000 * seconds[0]:.0f}"
+        targets.at_most(what, 1000 * statistics.median(seconds), 50, detail)
 
 
 async def main() -> int:
