@@ -44,9 +44,10 @@ _SPLIT = re.compile(
     r"|(?P<distance>(?:nearer|closer|f[au]rther)(?=.* than )|beyond(?= (?:the|its) )"
     rf"|(?!{_MORE}|{_LESS}|rather|other)\w+er(?= than )))\b"
 )
-# Not "above-average", nor "more than half".
-_AN_AMOUNT = re.compile(
-    rf"-| +(?:[$\d]|(?:half|twice|an? (?:\w+ of|third|quarter|fifth|tenth)|{IN_WORDS})\b(?!-))"
+# Not "above-average", "more than offset" or "more than half".
+_NO_COMPARISON = re.compile(
+    r"(?<=more than) (?:offset|\w+ed)\b"
+    rf"|-| +(?:[$\d]|(?:half|twice|an? (?:\w+ of|third|quarter|fifth|tenth)|{IN_WORDS})\b(?!-))"
 )
 _NOT = re.compile(r"(?:\b(?:not(?: yet)?|no longer)|n['’]t(?: yet)?) $")
 # These may compare sizes, so that they say nothing plain of a negative number.
@@ -112,9 +113,11 @@ class Comparisons:
     def _by_cited_facts(self, match: re.Match[str]) -> list[Finding]:
         """A claim is not verified while a comparison of its facts is untested."""
         sentence, stated = self._sentence, self._stated
+        if not stated.is_claim:
+            return []
         start, end = sentence.clause(match.start())[0], sentence.clause(match.end())[1]
         is_supposed = sentence.is_conditional(start) or MODAL.search(sentence.text, start, end)
-        if not stated.is_claim or is_supposed or _AN_AMOUNT.match(sentence.lowered, match.end()):
+        if is_supposed or _NO_COMPARISON.match(sentence.lowered, match.end()):
             return []
         # The size of a gap is tested as a figure, with its side.
         sizes = sentence.figures_in(match.start() - _BESIDE, match.start())

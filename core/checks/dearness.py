@@ -22,7 +22,7 @@ _AGAINST = re.compile(
     rf"(?:(?!today|now)\S+ ){{0,6}}?(?:{YARDSTICK.pattern})\b"
 )
 _RIGHT_AFTER = re.compile(
-    rf" (?:of |in )?(?:(?:the|its|their|that of|\S*\d\S*) )*(?:{YARDSTICK.pattern})\b"
+    rf" (?:of |in )?(?:(?:the|its|their|that of|[^\s\d]*\d\S*) )*(?:{YARDSTICK.pattern})\b"
 )
 # After these, it is said of the peers, of another time, or by someone else.
 _OF_OTHERS = re.compile(

@@ -198,15 +198,14 @@ def _signed(stated: Stated, facts: Sequence[Known], periods: Sequence[Duration])
 
 def _zones(stated: Stated) -> Iterator[Finding]:
     sentence = stated.sentence
-    named = {metric for name in sentence.names for metric in name.metrics}
     for known, declared in stated.evidence.with_zones:
-        is_meant = declared.metric in named or known in stated.cited_numbers
-        # "Above-average volume" names its fact itself.
-        for word, least, most in (zone for zone in declared.zones if is_meant or " " in zone[0]):
-            if word.partition("-")[0] not in sentence.lowered:
-                continue
+        for word, least, most in declared.zones:
             match = _zone_pattern(word).search(sentence.lowered)
             if match is None or sentence.is_conditional(match.start()):
+                continue
+            # "Above-average volume" names its fact itself.
+            is_named = " " in word or any(name.means(declared) for name in sentence.names)
+            if not (is_named or known in stated.cited_numbers):
                 continue
             before = sentence.lowered[: match.start()]
             if not _IS_IN.search(before) or _NOT_SO.search(before) or MODAL.search(before):
@@ -220,4 +219,4 @@ def _zones(stated: Stated) -> Iterator[Finding]:
 
 @cache
 def _zone_pattern(word: str) -> re.Pattern[str]:
-    return re.compile(rf"\b{word.replace('-', '[- ]')}\b(?! (?:line|threshold|mark|bounce))")
+    return re.compile(rf"{word.replace('-', '[- ]')}\b(?! (?:line|threshold|mark|bounce))")

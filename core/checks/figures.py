@@ -35,15 +35,15 @@ def figure_finding(figure: Figure, stated: Stated, worked_out: WorkedOut) -> Fin
     def finding(status: ClaimStatus, reason: str = "", note: str = "") -> Finding:
         return Finding(figure.start, figure.end, status, reason, note)
 
+    if known := stated.found.get(figure.start):
+        if stated.is_claim and (doubt := _doubt(figure, known, stated)):
+            return finding("unchecked", f"{written} {doubt}")
+        return finding("verified")
     alike = stated.with_its_value(figure)
     # The 7 of a note's "in 7 days" does not vouch for another fact's 7.
     is_cited = any(known in stated.cited_numbers for known in alike)
     reads_notes = not (is_cited or (figure.text.isdigit() and sentence.labels(figure)))
     texts = (words_of(fact) for fact in stated.cited if fact.value is None or reads_notes)
-    if known := stated.found.get(figure.start):
-        if stated.is_claim and (doubt := _doubt(figure, known, stated)):
-            return finding("unchecked", f"{written} {doubt}")
-        return finding("verified")
     if is_in_cited(sentence, figure, texts):
         if told := told_otherwise(stated, figure):
             note = f"{written} is given {told} in the cited text"
@@ -83,8 +83,8 @@ def _doubt(figure: Figure, known: Known, stated: Stated) -> str:
     sentence, declared = stated.sentence, known.declared
     if declared is None or not stated.evidence.reads_names:
         return ""
-    is_a_fall = figure.sign or figure.direction or FALLING.search(sentence.lowered)
-    if known.fact.signed and known.value < 0 and not (is_a_fall or is_a_distance(figure)):
+    lacks_a_sign = known.fact.signed and known.value < 0 and not (figure.sign or figure.direction)
+    if lacks_a_sign and not (FALLING.search(sentence.lowered) or is_a_distance(figure)):
         return f"has no sign, and {known}. Say that it is a fall."
     if _is_tied(figure, known, declared, stated):
         return ""

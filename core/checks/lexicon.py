@@ -177,11 +177,13 @@ def singular(word: str) -> str:
 def _tokens(lowered: str) -> list[tuple[str, int, int]]:
     tokens = []
     for match in _WORD.finditer(lowered):
-        word, (start, end) = match[0], match.span()
-        if not word.isalnum():
-            word = word.partition("'")[0].partition("’")[0]
-        if word == "x" and lowered[start - 1 : start].isdigit():
-            word = "time"
-        word = singular(word)
-        tokens.append((_SAME_AS.get(word, word), start, end))
+        word, (start, end) = _plain(match[0]), match.span()
+        is_times = word == "x" and lowered[start - 1 : start].isdigit()
+        tokens.append(("time" if is_times else word, start, end))
     return tokens
+
+
+@lru_cache(maxsize=4096)
+def _plain(word: str) -> str:
+    word = singular(word.partition("'")[0].partition("’")[0])
+    return _SAME_AS.get(word, word)

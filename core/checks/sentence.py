@@ -40,7 +40,7 @@ _LINK = re.compile(
     r"|compound(?:s|ed|ing)|managed"
     r"|printed|measures|shows|widened|narrowed|(?:[a-z]+,)(?= at )\s)\b){0,24}+"
 )
-_PLAIN_LINK = re.compile(rf"(?:\b(?:is|are|was|were|of|at|reads|to)|[(:=]|^)(?:[\s~≈]|{ADVERB})*$")
+_PLAIN_LINK = re.compile(rf"(?:\b(?:is|are|was|were|of|at|reads|to)|[(:=]|^)(?:[\s~≈]|{ADVERB}\b)*$")
 # And between a figure and its name: "an 8.3% net margin", "$124B of quarterly sales".
 _LINK_AFTER = re.compile(rf"[ -]?(?:(?:of|in) )?(?:{BLANK}+ |annuali[sz]ed |diluted |total )*")
 # And between a period and its name.
@@ -70,7 +70,7 @@ _COUNT_OF = (
 _SPELLED_COUNT = re.compile(rf"\b(?<!not ){IN_WORDS}(?= (?:{_COUNT_OF}))", re.IGNORECASE)
 # And in such a claim, whose facts can bear them out: "three ATRs", "twice its".
 _SPELLED_GAP = re.compile(
-    rf"\b(?:{IN_WORDS}(?= (?:ATRs|times (?:the|its|as)|(?:percentage )?points(?! to))\b)"
+    rf"\b(?=[tfsoen])(?:{IN_WORDS}(?= (?:ATRs|times (?:the|its|as)|(?:percentage )?points(?! to))\b)"
     r"|twice(?= (?:the|its|as)\b))",
     re.IGNORECASE,
 )
@@ -254,7 +254,8 @@ class Sentence:
             is_an_object = name.is_part and self.lowered.endswith(_BEFORE_AN_OBJECT, 0, name.start)
             if is_an_object and self.lowered.startswith(",", name.end):
                 break
-            if _GAP_TO.search(self.blanked, max(0, name.start - 50), name.start):
+            lead = self.blanked[max(0, name.start - 50) : name.start]
+            if " to " in lead and _GAP_TO.search(lead):
                 break
             found = name
             if not name.is_move:
