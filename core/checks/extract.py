@@ -29,7 +29,7 @@ from .vocabulary import (
 POINTS = "points"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Figure:
     text: str
     start: int
@@ -56,6 +56,7 @@ _DIGITS = (
 _FIGURE = re.compile(
     rf"""
     (?!(?<=[a-z])[a-z]|\s)  # None starts inside a word, and saying so first saves time.
+    (?=\S{{0,5}}?\s?[-−.]?\d|[a-z-]++\s(?:per|[bm]il|tril)|minus|negative|positive)
     (?P<sign>(?<![A-Za-z\d%.,)])[-+−–](?=[\d.$€£¥₹])|\b(?:minus|negative|(?<=\ba\s)positive)\s)?
     (?P<currency>(?-i:{alternatives(CURRENCY_SIGNS)})\s?)?
     (?P<inner_sign>(?<=[$€£¥₹])[-−])?

@@ -92,7 +92,7 @@ def _halves(stated: Stated) -> Iterator[Finding]:
 def _bands(stated: Stated) -> Iterator[Finding]:
     """ "Double-digit revenue growth" fails only if no rate of that name is of that size."""
     sentence = stated.sentence
-    for match in _BAND.finditer(sentence.lowered):
+    for match in _BAND.finditer(sentence.lowered) if "digit" in sentence.lowered else ():
         names = sentence.names_in(match.end(), match.end() + len(" trailing "))
         if not names or _HOPED_FOR.search(sentence.lowered):
             continue

@@ -62,9 +62,10 @@ _OTHERS = (
     r"(?-i:(?<=[A-Z]{2}))(?:\(\d+\)| ?\(\d+(?:[,/] ?\d+)+\))",
     r"(?:^|(?<=\n))\s*\d[.)](?=\s)|\(\d\)|#\d+",
 )
-# None starts inside a word or a number, or on a space. Saying so first saves trying each.
+# None starts inside a word or a number, on a space or on a decimal. Saying so first saves time.
 _HIDDEN = re.compile(
-    r"(?!(?<=[a-z])[a-z]|(?<=\d)\d|(?<=[^\n]) |[a-z]++ [a-z])(?:https?://\S+"
+    r"(?!(?<=[a-z])[a-z]|(?<=[^\n]) |[a-z]++ [a-z]|(?<=\d)\.?\d|(?<=\d\.)\d|\d++\.\d++(?![-/.]\d))"
+    r"(?:https?://\S+"
     rf"|(?=\d)(?:{'|'.join(_FROM_A_DIGIT)})"
     rf"|\b(?=(?:[^\W\d_]|&)*+[-. ]{{0,2}}[\d_])(?:{'|'.join(_FROM_A_WORD)})"
     rf"|{'|'.join(_OTHERS)})",

@@ -40,7 +40,9 @@ class Stated:
             alike = self.evidence.of_its_size(figure)
             if figure.after.startswith(" percentile"):
                 alike = [known for known in alike if known.is_a_rank]
-            for known in sorted(alike, key=lambda known: self._rank(figure, known)):
+            if len(alike) > 1:
+                alike.sort(key=lambda known: self._rank(figure, known))
+            for known in alike:
                 self._weigh(figure, known)
                 if figure.start in self.found:
                     break

@@ -56,14 +56,15 @@ def other_period(
     sentence: Sentence, figure: Figure, declared: Declaration, note: str
 ) -> list[Duration] | None:
     """The periods that the sentence gives in place of the fact's. None if it gives no other."""
-    period, alike = declared.period, sentence.evidence.lexicon.other_periods(declared)
+    period = declared.period
     # A note may give the window that a setting chose, or that a statement covers.
     noted = {each.lengths for each in durations_in(note) if "missing" not in note}
     if not (period.label or noted):
         return None
-    attached, near = periods_near(sentence, figure, declared)
     if sentence.is_listed(figure):
         attached, near = [], _periods_in_turn(sentence, figure)
+    else:
+        attached, near = periods_near(sentence, figure, declared)
     if not period.label:
         return [] if _is_not_as_noted(figure, declared, noted, [*attached, *near]) else None
     if period.is_earlier:
@@ -77,7 +78,6 @@ def other_period(
         return [Duration(figure.end, figure.end, (YEAR,))]
     if declared.unit is Unit.MULTIPLE and _FORWARD.match(sentence.lowered, figure.end):
         return None if "forward" in period.names else []
-    others = [other for other in alike if not other.period.is_earlier]
     # In "14% a year over five years", the first period is only that of the rate.
     if _YEARLY.match(figure.after):
         attached = [each for each in attached if each.start > figure.end + len(" per ")]
@@ -87,6 +87,8 @@ def other_period(
     ):
         return None
     for each in attached or near:
+        alike = sentence.evidence.lexicon.other_periods(declared)
+        others = [other for other in alike if not other.period.is_earlier]
         is_plain = each in attached or _is_plainly_its(sentence, figure, declared, each)
         if each.is_earlier:
             is_other = is_plain and not declared.signed
@@ -154,10 +156,12 @@ def is_in_its_year(sentence: Sentence, figure: Figure, known: Known) -> bool | N
 def has_another_date(sentence: Sentence, figure: Figure, known: Known) -> bool:
     """Whether the figure is put on a day, or in a quarter, that is not the one in its note."""
     noted = [dt.date.fromisoformat(day) for day in _ISO_DAY.findall(known.fact.note)]
+    if not noted:
+        return False
     start, end = sentence.clause(figure.start)
     if sentence.lowered.startswith(", on ", end):
         end = sentence.clause(end)[1]
-    dates = [date for date in sentence.dates if start <= date.start < end] if noted else []
+    dates = [date for date in sentence.dates if start <= date.start < end]
     if len(dates) != 1 or len(sentence.figures_in(start, end)) > 1 or not dates[0].month:
         return False
     lead = max(start, dates[0].start - _LEAD)
