@@ -59,8 +59,9 @@ def renamed(formula: str, ids: Mapping[str, str]) -> str:
     return _TERM.sub(lambda term: ids.get(term["id"], term[0]), formula)
 
 
-def evaluate(formula: str, values: Mapping[str, float]) -> float:
-    """`values` has each of the formula's ids. Raises BadInput, which says what to change."""
+@lru_cache(maxsize=64)
+def _parsed(formula: str) -> tuple[ast.expr, Mapping[str, str]]:
+    """Its tree, and the name that each id has in it."""
     if len(formula) > MAX_CHARACTERS:
         raise BadInput(f"It is over {MAX_CHARACTERS} characters long. Split it in two.")
     # Each term gives four parts: the text before it, and its number, function and id.
@@ -71,12 +72,17 @@ def evaluate(formula: str, values: Mapping[str, float]) -> float:
     ids = parts[3::4]
     aliases = {fact_id: f"fact_{n}" for n, fact_id in enumerate(dict.fromkeys(ids)) if fact_id}
     parts[3::4] = map(aliases.get, ids)
-    names = {alias: values[fact_id] for fact_id, alias in aliases.items()}
-    evaluator = SimpleEval(_OPERATORS, _FUNCTIONS, names)
-    evaluator.nodes = {node: evaluator.nodes[node] for node in _NODES}  # pyright: ignore
+    return ast.parse("".join(filter(None, parts)).strip(), mode="eval").body, aliases
+
+
+def evaluate(formula: str, values: Mapping[str, float]) -> float:
+    """`values` has each of the formula's ids. Raises BadInput, which says what to change."""
     try:
-        tree = ast.parse("".join(filter(None, parts)).strip(), mode="eval")
-        result = float(evaluator.eval(formula, tree.body))
+        tree, aliases = _parsed(formula)
+        names = {alias: values[fact_id] for fact_id, alias in aliases.items()}
+        evaluator = SimpleEval(_OPERATORS, _FUNCTIONS, names)
+        evaluator.nodes = {node: evaluator.nodes[node] for node in _NODES}  # pyright: ignore
+        result = float(evaluator.eval(formula, tree))
     except ZeroDivisionError:
         raise BadInput("It divides by zero. Check its facts' values.") from None
     except (OverflowError, ValueError):

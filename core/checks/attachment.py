@@ -108,7 +108,8 @@ def _other_metric(sentence: Sentence, figure: Figure, known: Known) -> Mention |
 
 def _stands_for_a_label(sentence: Sentence, figure: Figure, name: Mention) -> bool:
     """Whether a figure with no name attached belongs to its clause's only name."""
-    if name.is_move or name.is_part:
+    # "MACD leads its signal by 0.18" gives a gap.
+    if name.is_move or name.is_part or (not figure.unit and figure.before.endswith(" by ")):
         return False
     if re.match(r" +(?:out )?of ", sentence.lowered[figure.end :]):
         return figure.unit is None

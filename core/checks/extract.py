@@ -56,7 +56,6 @@ _DIGITS = (
 _FIGURE = re.compile(
     rf"""
     (?!(?<=[a-z])[a-z]|\s)  # None starts inside a word, and saying so first saves time.
-    (?=\S{{0,5}}?\s?[-−.]?\d|[a-z-]++\s(?:per|[bm]il|tril)|minus|negative|positive)
     (?P<sign>(?<![A-Za-z\d%.,)])[-+−–](?=[\d.$€£¥₹])|\b(?:minus|negative|(?<=\ba\s)positive)\s)?
     (?P<currency>(?-i:{alternatives(CURRENCY_SIGNS)})\s?)?
     (?P<inner_sign>(?<=[$€£¥₹])[-−])?
@@ -170,7 +169,8 @@ def _figure(
     text: str, visible: str, match: re.Match[str], lender: re.Match[str], since: int
 ) -> Figure:
     unit = _unit(match) or (None if lender is match else _unit(lender))
-    scale = SCALES[lender["scale"].lower()] if lender["scale"] else 1.0
+    # The pattern ignores case more widely than `lower` does: it takes "mİllion" too.
+    scale = SCALES.get((lender["scale"] or "").lower(), 1.0)
     if lender["bps"] or (match["word"] or "").lower().startswith("cent"):
         scale /= 100
     before = visible[max(since, match.start() - _WINDOW) : match.start()]
@@ -225,7 +225,7 @@ def _unit(match: re.Match[str]) -> str | None:
     # Only its case tells GBp from GBP.
     if match["word"] in MINOR_UNITS:
         return match["word"]
-    named = CURRENCY_WORDS[match["word"].lower()] if match["word"] else None
+    named = CURRENCY_WORDS.get((match["word"] or "").lower())
     signed = CURRENCY_SIGNS[match["currency"].strip()] if match["currency"] else None
     return named if signed in (None, DOLLAR) and named else signed
 

@@ -64,8 +64,8 @@ _OTHERS = (
 )
 # None starts inside a word or a number, on a space or on a decimal. Saying so first saves time.
 _HIDDEN = re.compile(
-    r"(?!(?<=[a-z])[a-z]|(?<=[^\n]) |[a-z]++ [a-z]|(?<=\d)\.?\d|(?<=\d\.)\d|\d++\.\d++(?![-/.]\d))"
-    r"(?:https?://\S+"
+    r"(?!(?<=[a-z])[a-z]|(?<=[^\n]) |[a-z]++ [a-z]"
+    r"|(?<=\d)\d|(?<=\d\.)\d|\d++\.\d++(?![-/.]\d))(?:https?://\S+"
     rf"|(?=\d)(?:{'|'.join(_FROM_A_DIGIT)})"
     rf"|\b(?=(?:[^\W\d_]|&)*+[-. ]{{0,2}}[\d_])(?:{'|'.join(_FROM_A_WORD)})"
     rf"|{'|'.join(_OTHERS)})",

@@ -19,6 +19,7 @@ from .vocabulary import DOLLAR, FALLING, IN_THOUSANDS, SCALES, YARDSTICKS
 ANY_UNIT = "any"
 # Above this, nobody gives a multiple as a percentage: a P/E of 32x is not "3,100% above" anything.
 _LARGEST_MULTIPLE_AS_PERCENT = 10
+_LARGEST_RATIO_AS_A_SHARE = 1.5
 _QUARTERS = 4
 # A writer gives a formula's result before seeing it, and rounds on the way there.
 _FORMULA_SLACK = 0.005
@@ -119,7 +120,11 @@ class Known:
             )
         values = dict.fromkeys((self.value, self.rounded))
         units = (fact.unit, PERCENT) if self.is_a_rank else (fact.unit,)
-        return tuple(Quantity(v, u, fact.signed, self.is_a_fall) for v in values for u in units)
+        found = [Quantity(v, u, fact.signed, self.is_a_fall) for v in values for u in units]
+        # A cash conversion of 0.84x is "84% of profit".
+        if fact.unit == MULTIPLE and 0 < self.value < _LARGEST_RATIO_AS_A_SHARE:
+            found += [Quantity(100 * value, PERCENT, share=True) for value in values]
+        return tuple(found)
 
     def __str__(self) -> str:
         return f"{self.fact.id} is {self.fact.text.removesuffix(f', {self.fact.note}')}"

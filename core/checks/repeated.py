@@ -54,9 +54,8 @@ def _is_plainly_among(sentence: Sentence, figure: Figure, found: Iterable[InText
 
 def with_another_scale(stated: Stated, figure: Figure) -> str | None:
     """A text's figure with the same digits, as "$442 million" is to "$442 billion"."""
-    if not (figure.readings and figure.text.endswith("illion")) or is_in_brief(
-        stated.sentence, figure
-    ):
+    has_a_scale = figure.readings and figure.text.endswith("illion")
+    if not has_a_scale or is_in_brief(stated.sentence, figure):
         return None
     for factor in (1e3, 1e-3):
         readings = tuple((size * factor, step * factor) for size, step in figure.readings)
@@ -66,9 +65,8 @@ def with_another_scale(stated: Stated, figure: Figure) -> str | None:
         else:
             found = stated.evidence.in_shown_texts.near(scaled)
         for quantity, source, text in found:
-            is_alike = source.text[-1].isalpha() and math.isclose(
-                source.readings[0][0], readings[0][0]
-            )
+            has_its_digits = math.isclose(source.readings[0][0], readings[0][0])
+            is_alike = has_its_digits and source.text[-1].isalpha()
             shared = _around(text, source) & _around(stated.sentence.text, figure)
             if is_alike and len(shared) > 1 and same_unit(figure.unit, quantity.unit):
                 return source.text

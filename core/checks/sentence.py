@@ -40,7 +40,9 @@ _LINK = re.compile(
     r"|compound(?:s|ed|ing)|managed"
     r"|printed|measures|shows|widened|narrowed|(?:[a-z]+,)(?= at )\s)\b){0,24}+"
 )
-_PLAIN_LINK = re.compile(rf"(?:\b(?:is|are|was|were|of|at|reads|to)|[(:=]|^)(?:[\s~≈]|{ADVERB}\b)*$")
+_PLAIN_LINK = re.compile(
+    rf"(?:\b(?:is|are|was|were|of|at|reads|to)|[(:=]|^)(?:[\s~≈]|{ADVERB}\b)*$"
+)
 # And between a figure and its name: "an 8.3% net margin", "$124B of quarterly sales".
 _LINK_AFTER = re.compile(rf"[ -]?(?:(?:of|in) )?(?:{BLANK}+ |annuali[sz]ed |diluted |total )*")
 # And between a period and its name.
@@ -70,7 +72,7 @@ _COUNT_OF = (
 _SPELLED_COUNT = re.compile(rf"\b(?<!not ){IN_WORDS}(?= (?:{_COUNT_OF}))", re.IGNORECASE)
 # And in such a claim, whose facts can bear them out: "three ATRs", "twice its".
 _SPELLED_GAP = re.compile(
-    rf"\b(?=[tfsoen])(?:{IN_WORDS}(?= (?:ATRs|times (?:the|its|as)|(?:percentage )?points(?! to))\b)"
+    rf"\b(?:{IN_WORDS}(?= (?:ATRs|times (?:the|its|as)|(?:percentage )?points(?! to))\b)"
     r"|twice(?= (?:the|its|as)\b))",
     re.IGNORECASE,
 )
@@ -275,11 +277,8 @@ class Sentence:
 
     def _is_meant(self, name: Mention) -> bool:
         """A common word is a name only if the run has its fact, and "shares" are the stock."""
-        # "The low 40s" are no low.
-        if _BAND.match(self.lowered, name.end):
-            return False
-        # Nor is a sale the company's sales.
-        if self.lowered[name.start : name.end] == "sale":
+        # "The low 40s" are no low, and a sale is not the company's sales.
+        if _BAND.match(self.lowered, name.end) or self.lowered[name.start : name.end] == "sale":
             return False
         # "MACD is negative" counts nothing.
         is_a_sign = name.words in (("positive",), ("negative",))

@@ -142,7 +142,7 @@ class Stated:
         if known is evidence.price and evidence.names_subject(sentence.lowered):
             return True
         if known.is_a_fall and figure.direction < 0 and AT_ITS_WORST.search(sentence.lowered):
-            return digits > 1 or is_named(sentence, figure, declared)
+            return known.value > _SMALL or is_named(sentence, figure, declared)
         if not is_named(sentence, figure, declared):
             return self._is_hinted_at(figure, known, declared)
         if has_its_period(sentence, figure, declared):

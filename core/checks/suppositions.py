@@ -90,6 +90,13 @@ def is_asserted(stated: Stated, figure: Figure) -> bool:
         is_a_plan = _PLAN.search(sentence.lowered) or _AN_ORDER.match(sentence.lowered)
         if _OF_A_PLAN.search(clause) or (is_a_plan and not is_a_fact):
             return False
+    # "Below 155, the trend is broken".
+    if (
+        figure.bound
+        and not figure.unit
+        and sentence.lowered[: figure.start] in ("above ", "below ")
+    ):
+        return False
     if sentence.looks_ahead and (figure.bound or _LEVEL_BEFORE.search(figure.before)):
         return False
     is_round = bool(figure.readings) and (

@@ -161,4 +161,4 @@ YARDSTICKS = {
     "own": r"own|history|historical\w*|typically|usual(?:ly)?|(?:five|5)-year",
 }
 YARDSTICK = re.compile("|".join(rf"\b(?P<{key}>{words})\b" for key, words in YARDSTICKS.items()))
-IN_THOUSANDS = re.compile(r"\bin (thousand|million|billion)s\b", re.IGNORECASE)
+IN_THOUSANDS = re.compile(r"\bin (thousand|million|billion)s\b", re.IGNORECASE | re.ASCII)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from ..catalogue import Unit
 from ..facts import PERCENT, Fact
 from .comparisons import compared_with
-from .extract import Figure
+from .extract import POINTS, Figure
 from .lexicon import Mention
 from .matching import PRECISE, could_be, matches, significant_digits
 from .quantities import Known, Quantity, SizeIndex, derived_from, quantities_in, words_of
@@ -36,7 +36,8 @@ class WorkedOut:
         side, targets = compared_with(sentence, figure)
         is_a_gap = bool(side or COMPARED.match(figure.after) or _AS_A_GAP.match(figure.after))
         if not is_a_gap:
-            if any(self._is_given_as(figure, name) for name in sentence.labels(figure)):
+            labels = [] if figure.unit == POINTS else sentence.labels(figure)
+            if any(self._is_given_as(figure, name) for name in labels):
                 return False
             is_short = significant_digits(figure) < PRECISE and "." not in figure.text
             if is_short and figure.unit == PERCENT and not stated.is_claim:

@@ -1,6 +1,6 @@
-"""Texts of a given length that are dense with figures, each with the six facts that it cites.
+"""The parts of an answer at the size limit: formulas, and texts that are dense with figures.
 
-The true ones are worded for a stock that has fallen below its averages.
+The true texts are worded for a stock that has fallen below its averages.
 """
 
 import random
@@ -21,6 +21,10 @@ _TRUE_CLAUSES = (
     "the 50-day average is above the close",
     "the ATR is ${atr_14}",
 )
+
+
+def formula(dice: random.Random) -> str:
+    return " + ".join(" / ".join(dice.sample(("close", "sma_50", "sma_20"), 2)) for _ in range(11))
 
 
 def true_text(run: Run, dice: random.Random, length: int) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from collections import Counter
 from pathlib import Path
 
 from _labelled_claims import Judged, evidence_by_stage, judge, opened, read_cases, wilson
-from _long_answers import false_text, true_text
+from _long_answers import false_text, formula, true_text
 from _targets import Targets, forget_settings, unpack_stockbench
 
 from tickerdesk.agents.engine import pipeline
@@ -106,7 +106,7 @@ async def speed(targets: Targets, services: Services) -> None:
         for _ in range(21):
             claims = [write(run, dice, 500) | {"direction": "bearish"} for _ in range(8)]
             summary = write(run, dice, 1125)["text"]
-            formulas = {f"f{n}": " + ".join(["close / sma_50"] * 11) for n in range(MAX_FORMULAS)}
+            formulas = {f"f{n}": formula(dice) for n in range(MAX_FORMULAS)}
             given = {"stance": "bearish", "confidence": 0.6, "summary": summary, "claims": claims}
             answer = pipeline.parse_answer(stage.name, given | {"formulas": formulas})
             start = time.process_time()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tickerdesk.agents.engine.checks import evidence_for
@@ -116,6 +116,7 @@ def test_a_new_fact_is_checked_from_its_declaration_alone():
     [
         ("verified", "equity", "It has an equity deficit of $3.3B."),
         ("verified", "operating_cash_flow_ttm", "There was a $12.1B operating cash outflow."),
+        ("verified", "revenue_last_quarter diluted_shares", "Sales were $8.29 a share."),
         ("verified", "net_debt", "It holds net cash of $41B."),
         ("verified", "pe_ttm pe_ttm_peer_median", "Its P/E is 27.4x, while peers trade at 14x."),
         ("unchecked", "pe_ttm pe_ttm_peer_median", "The peers' P/E of 14.0x is half of its own."),
@@ -137,7 +138,7 @@ def test_signs_peers_history_and_texts(expected, cited, text):
     values |= {"pe_ttm": 27.4, "pe_ttm_peer_median": 14.0, "pe_ttm_own_median": 22.1}
     values |= {"revenue.q2024_09": 94.9e9, "revenue_last_quarter": 124.3e9}
     values |= {"revenue_growth_yoy_pct": 0.04, "product.iphone.growth_pct": -0.021}
-    values |= {"revenue_cagr_5y_pct": 0.087, "revenue_cagr_3y_pct": 0.022}
+    values |= {"revenue_cagr_5y_pct": 0.087, "revenue_cagr_3y_pct": 0.022, "diluted_shares": 15e9}
     words = "(In millions) Net sales $391,035. The next results are set for July 31, 2025."
     evidence = evidence_of(values, texts=[Fact("note.1", words, "news", "test")])
     assert status_of(text, cited.split(), evidence) == expected
@@ -158,6 +159,8 @@ def test_signs_peers_history_and_texts(expected, cited, text):
         ("unchecked", "news", "A broker downgraded it and cut its price target."),
         ("withheld", "news", "A broker upgraded it."),
         ("withheld", "news", "A broker raised its price target."),
+        ("unchecked", "news", "Its costs grew 3x as fast."),
+        ("withheld", "news", "Its costs grew 4x as fast."),
         ("unchecked", "news", "No broker upgraded it."),
         ("unchecked", "efficiency", "The efficiency ratio recalls the 00s."),
     ],
@@ -166,6 +169,7 @@ def test_costs_counts_and_opposites(expected, cited, text):
     values = {"efficiency_ratio_pct": 0.521, "efficiency_ratio_year_ago_pct": 0.543}
     values |= {"headline_count": 12, "headlines_negative": 3}
     words = "Acme is downgraded to Sell, as the broker lowers its price target."
+    words += " Costs grew three times as fast."
     evidence = evidence_of(values, texts=[Fact("news.1", words, "news", "test", quoted=True)])
     assert status_of(text, [i for i in evidence.facts if i.startswith(cited)], evidence) == expected
 
@@ -256,14 +260,28 @@ TERMS = (
 )
 
 
+def pieces_of(lines):
+    """Stretches of the statements, so that what is made of them reaches the rules that they do."""
+    texts = [line.rpartition("| ")[2].split() for line in lines if "|" in line]
+    return [" ".join(words[at : at + 6]) for words in texts for at in range(0, len(words), 3)]
+
+
+PIECES = pieces_of([*LINES, *lines_of("company_statements.txt")])
+
+
 @settings(max_examples=150)
 @given(
-    st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=30), st.sampled_from(["", " "])
+    st.lists(st.sampled_from(WORDS) | st.sampled_from(PIECES) | st.text(max_size=3), max_size=20),
+    st.sampled_from(["", " "]),
+    st.lists(st.sampled_from([*COMPANY, *FILINGS]), min_size=1, max_size=6),
 )
-def test_no_text_gives_a_traceback(market, company, words, space):
+@example(["5 mİllion,", "5 centſ"], " ", ["close"])
+@example(["The P/E is below", *["111"] * 100, "of 5."], " ", ["pe_ttm"])
+def test_no_text_gives_a_traceback(market, company, words, space, cited):
     text = space.join(words)
     assert check_claim(text, ["close", "rsi_14", "news.3"], market, quote=text).reason
-    assert check_claim(text, ["pe_ttm", "product.iphone_q.growth_pct"], company).reason
+    assert check_claim(text, ["close", "sma_50", "atr_14", "return_1m_pct"], market).reason
+    assert check_claim(text, cited, company).reason
     assert check_claim(text, list(FILINGS), company).reason
     for evidence in (market, company):
         assert check_prose(text, evidence)[0].replace(" [unverified]", "") == text
