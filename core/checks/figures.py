@@ -115,7 +115,7 @@ def _is_tied(figure: Figure, known: Known, declared: Declaration, stated: Stated
 
 def _is_a_count(figure: Figure, stated: Stated) -> bool:
     sentence, evidence = stated.sentence, stated.evidence
-    if not figure.text.isdigit() or not figure.readings:
+    if figure.unit or not figure.text.isdigit() or not figure.readings:
         return False
     if not evidence.english:
         # A period, in a language whose word for "day" we lack: "media de 50 días".
