@@ -134,6 +134,15 @@ async def test_the_best_case_has_no_claim_that_the_credibility_scorer_dropped(tm
     assert "answered at once" not in debate
 
 
+async def test_a_swing_trade_says_that_it_is_short_and_for_how_long(tmp_path):
+    options = SHORT_RUN | {"selected_analysts": ["market"], "swing_trader_enabled": True}
+    async with open_services(tmp_path, demo=True) as services:
+        desk = services.get(Desk)
+        run = (await desk.analyze("BRINE.DEMO", "2025-05-07", driver="rules", options=options)).run
+        text = text_of(await note_of(services, run.run_id))
+    assert "A short sale for 10 sessions: entry 71.64" in text and "reward to risk 1.97" in text
+
+
 async def test_no_report_gives_mechanical_cases_as_the_clients(tmp_path):
     options = SHORT_RUN | {"horizon_days": 252}
     async with open_services(tmp_path, demo=True) as services:
