@@ -3,24 +3,22 @@
 Usage: TICKERDESK_TEST_DATA=<folder> .venv/bin/python scripts/benchmarks/checker.py [FILE ...]
 
 Each FILE holds one JSON object a line: `ticker`, `date` and `options` of a run, the `stage`,
-`form` (claim or prose), `text`, the cited `facts`, `label` (true or false) and `kind`. With files,
-only their rates are printed. Add --errors to list the cases that it got wrong.
-
-Runs are on StockBench, or on the folder given as `--data FOLDER`. A case with `"data": "NAME"` is
-run on the folder given as `--data NAME=FOLDER`.
+`form` (claim or prose), `text`, the cited `facts`, `label` (true or false) and `kind`. `data`
+names the run's folder in _claim_folders.py, and is `stockbench` if left out. With files, only their
+rates are printed. Add --errors to list the cases that it got wrong.
 """
 
 import argparse
 import asyncio
-import os
 import random
 import statistics
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
+from _claim_folders import FOLDERS
 from _labelled_claims import Judged, evidence_by_stage, judge, opened, read_cases, wilson
 from _long_answers import false_text, formula, true_text
 from _targets import Targets, forget_settings, unpack_stockbench
@@ -52,15 +50,14 @@ def rate(results: list[Judged]) -> tuple[float, str]:
     return 100 * hits / len(results), f"{hits} of {len(results)}; 95%: {low:.0%} to {high:.0%}"
 
 
-async def judge_all(files: list[Path], folders: dict[str, Path], scratch: Path) -> list[Judged]:
-    cases, results = read_cases(files), []
-    names = sorted({case.get("data", "") for case in cases})
-    if unknown := [name for name in names if name not in folders]:
-        sys.exit(f"Some cases are on the data {unknown[0]!r}. Give --data {unknown[0]}=FOLDER.")
-    for name in names:
-        async with Services(Settings(home=scratch / f"home-{name}", data_dir=folders[name])) as on:
-            own = (case for case in cases if case.get("data", "") == name)
-            results += [result async for result in judge(on, own)]
+async def judge_all(files: list[Path], scratch: Path) -> list[Judged]:
+    by_folder, results = defaultdict(list), []
+    for case in read_cases(files):
+        by_folder[case.get("data", "stockbench")].append(case)
+    for name, cases in by_folder.items():
+        settings = Settings(home=scratch / name / "home", data_dir=FOLDERS[name](scratch / name))
+        async with Services(settings) as services:
+            results += [result async for result in judge(services, cases)]
     return results
 
 
@@ -125,22 +122,14 @@ async def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--errors", action="store_true")
-    parser.add_argument("--data", action="append", default=[], metavar="[NAME=]FOLDER")
     arguments, targets = parser.parse_args(), Targets()
     forget_settings()
     with tempfile.TemporaryDirectory() as scratch:
-        given = (each.rpartition("=") for each in arguments.data)
-        folders = {name: Path(folder) for name, _, folder in given}
-        if "" not in folders:
-            unpacked = os.environ.get("TICKERDESK_TEST_UNPACKED")
-            folders[""] = (
-                Path(unpacked, "storage") if unpacked else unpack_stockbench(Path(scratch))[0]
-            )
         if arguments.files:
-            results = await judge_all(arguments.files, folders, Path(scratch))
-            rates(targets, results, arguments.errors)
+            rates(targets, await judge_all(arguments.files, Path(scratch)), arguments.errors)
         else:
-            settings = Settings(home=Path(scratch, "home"), data_dir=folders[""])
+            data, _ = unpack_stockbench(Path(scratch))
+            settings = Settings(home=Path(scratch, "home"), data_dir=data)
             async with Services(settings) as services:
                 await speed(targets, services)
                 await chance(targets, services)

@@ -84,12 +84,9 @@ Accounts move prices over quarters. Over a few weeks with no catalyst, stay at o
             return self.topics
         groups = [valuation.PEER_FACTS, business.SEGMENT_FACTS]
         # A client values scenarios of its own. For others, the server makes mechanical ones.
-        if not self._is_client(run, 0):
+        if run.driver != "client":
             groups.append(valuation.CASE_FACTS)
         return (*self.topics, *_LONG_TOPICS, *(group.topic for group in groups))
-
-    def _is_client(self, run: Run, turn: int) -> bool:
-        return run.assigned.get(Step(self.name, turn).key, run.driver) == "client"
 
     def material(self, run: Run, turn: int) -> Material:
         material = super().material(run, turn)
@@ -105,7 +102,7 @@ Accounts move prices over quarters. Over a few weeks with no catalyst, stay at o
                 _SEGMENTS: run.on_topic(business.SEGMENT_FACTS.topic),
                 _BUYBACKS: run.pick(business.BUYBACKS_TTM) and run.pick(business.STOCK_PAY_TTM),
                 _MECHANICAL: any(map(is_mechanical, scenario_facts(run))),
-                _TOOLS: self._is_client(run, turn),
+                _TOOLS: run.driver_of(Step(self.name, turn)) == "client",
             }
             sections["At this horizon"] = " ".join(text for text, due in asked.items() if due)
         return Material(list({fact.id: fact for fact in facts}.values()), sections)
