@@ -85,7 +85,7 @@ async def set_holdings(
     quotes = await local.converted(services, currency, moment.stated_at(local))
     notes = [*statement.warnings, *quotes.assumptions(wanted, currency)]
 
-    booking = _Booking(stated, cash, statement.complete, quotes, moment, notes)
+    booking = _Booking(stated, cash, statement.complete, quotes, moment, notes, dry_run)
     initial_cash = exact(services.settings.depot_initial_cash)
     if dry_run:
         depot = known or Depot(name, currency)
@@ -108,6 +108,7 @@ class _Booking:
     quotes: Quotes
     moment: Moment
     notes: list[str]
+    dry_run: bool
 
     def onto(self, depot: Depot, initial_cash: Decimal) -> tuple[Ledger, Change | None]:
         """The ledger afterwards, and the change to store if there is one. Adds to `notes`."""
@@ -124,7 +125,8 @@ class _Booking:
                 self.notes.append(
                     f"No cash was given, so it is {format_money(cash, depot.currency)}."
                 )
-            self.notes.insert(0, f"Opened depot {depot.name}, in {depot.currency}.")
+            opened = "This would open" if self.dry_run else "Opened"
+            self.notes.insert(0, f"{opened} depot {depot.name}, in {depot.currency}.")
         if cash is not None and (cash != ledger.cash or not depot.changes):
             ledger.deposit(moment.day, cash - ledger.cash)
         if cash is not None and (behind := [t for t in ledger.positions if t in quotes.problems]):

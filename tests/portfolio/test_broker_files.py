@@ -288,7 +288,7 @@ async def test_a_price_a_hundredfold_from_the_listings_is_refused(read, row, fit
 async def test_what_a_history_nets_to(read, text, expected, warning):
     depot = await read(text)
     assert [*held(depot).values()] == [expected]
-    said = " ".join(each for each in depot.warnings if not re.search("Opened depot|cash", each))
+    said = " ".join(each for each in depot.warnings if not re.search("would open depot|cash", each))
     assert warning in said if warning else said == ""
 
 
@@ -339,7 +339,8 @@ async def test_a_row_can_be_skipped(read, skip):
 
 async def test_a_dry_run_shows_what_the_import_then_stores(tmp_path):
     async with paper_desk(tmp_path, MARKET) as client:
-        await call(client, "portfolio_set", csv=TITLED, dry_run=True)
+        first = await call(client, "portfolio_set", csv=TITLED, dry_run=True)
+        assert "would open depot" in str(first["warnings"])
         assert "no depot" in await refusal(client, "portfolio_get")
         await call(client, "portfolio_set", holdings=[{"ticker": "BA", "shares": 4}])
         preview = await call(client, "portfolio_set", csv=TITLED, dry_run=True)
