@@ -5,7 +5,7 @@ Usage: TICKERDESK_TEST_DATA=<folder> .venv/bin/python scripts/benchmarks/checker
 Each FILE holds one JSON object a line: `ticker`, `date` and `options` of a run, the `stage`,
 `form` (claim or prose), `text`, the cited `facts`, `label` (true or false) and `kind`. `data`
 names the run's folder in _claim_folders.py, and is `stockbench` if left out. With files, only their
-rates are printed. Add --errors to list the cases that it got wrong.
+rates are printed; with none, those of claims/. Add --errors to list the cases that it got wrong.
 """
 
 import argparse
@@ -125,14 +125,13 @@ async def main() -> int:
     arguments, targets = parser.parse_args(), Targets()
     forget_settings()
     with tempfile.TemporaryDirectory() as scratch:
-        if arguments.files:
-            rates(targets, await judge_all(arguments.files, Path(scratch)), arguments.errors)
-        else:
-            data, _ = unpack_stockbench(Path(scratch))
-            settings = Settings(home=Path(scratch, "home"), data_dir=data)
-            async with Services(settings) as services:
+        if not arguments.files:
+            data, _ = unpack_stockbench(Path(scratch, "plain"))
+            async with Services(Settings(home=Path(scratch, "home"), data_dir=data)) as services:
                 await speed(targets, services)
                 await chance(targets, services)
+        files = arguments.files or sorted((Path(__file__).parent / "claims").glob("*.jsonl"))
+        rates(targets, await judge_all(files, Path(scratch)), arguments.errors)
     return targets.exit_code
 
 
