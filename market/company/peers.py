@@ -71,14 +71,19 @@ async def nearest_peers(market: Market, view: MarketView, company: Company) -> P
         found = await _comparable(market, view, company, alike)
     except DeskError as error:
         return PeerGroup(warnings=[f"No peers. {error}"])
-    far = [x.instrument.ticker for x in found if (_times_apart(x, company) or 1) > _SIZE_APART]
-    peers = [each for each in found if each.instrument.ticker not in far][:_MOST_CHOSEN]
+    near = [each for each in found if (_times_apart(each, company) or 1) <= _SIZE_APART]
+    # The largest company of an industry has few of its own size.
+    peers = (near if len(near) >= _ENOUGH else found)[:_MOST_CHOSEN]
     warnings = []
+    if far := [each.instrument.ticker for each in peers if not any(each is x for x in near)]:
+        warnings.append(
+            f"The comparison with peers is rough. Over {_SIZE_APART} times larger or smaller: "
+            f"{', '.join(far)}."
+        )
     if len(peers) < _ENOUGH:
-        others = f" ({', '.join(far)}: over {_SIZE_APART} times larger or smaller)" if far else ""
         warnings.append(
             f"No median of its industry, which takes {_ENOUGH}: this data has "
-            f"{len(peers) or 'none'} of like size in {industry}{others}."
+            f"{len(peers) or 'none'} in {industry}."
         )
     if peers and market.source.is_online and not view.as_of.live:
         warnings.append(

@@ -140,10 +140,15 @@ async def test_peers_are_of_the_industry_and_of_like_size_and_a_median_takes_thr
     assert three["peers"] == ["AAA", "BBB", "CCC"]
     assert three["multiples"]["pe_ttm"]["peer_median"] == 24
     write_instruments(acme, *rows[1:], "RAIL,USD,XNYS,Industrials,Rail")
+    rough = await value(acme)
+    assert rough["peers"] == ["AAA", "BBB", "HUGE"]
+    assert rough["multiples"]["pe_ttm"]["peer_median"] == 24
+    assert "larger or smaller: HUGE" in str(rough["warnings"])
+    assert "larger or smaller" not in str(three["warnings"])
+    write_instruments(acme, rows[1], *rows[3:], "RAIL,USD,XNYS,Industrials,Rail")
     two = await value(acme)
     assert (two["peers"], two["multiples"]["pe_ttm"]["peer_median"]) == (["AAA", "BBB"], None)
-    assert "HUGE: over 10 times larger or smaller" in str(two["warnings"])
-    assert "to choose from: RAIL (Rail); AAA (Tools); BBB (Tools); HUGE" in str(two["warnings"])
+    assert "to choose from: RAIL (Rail); AAA (Tools); BBB (Tools)." in str(two["warnings"])
     named = await value(acme, peers=["rail", "NO", "ACME"])
     assert (named["peers"], named["multiples"]["pe_ttm"]["peer_median"]) == (["RAIL"], 20)
     assert "NO is left out" in str(named["warnings"])
