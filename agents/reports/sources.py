@@ -19,7 +19,7 @@ from ...core.pages import marked
 from ...market.catalogue.technical import CLOSE, PRICE_NOW
 from ..engine.brief import writes_english
 from ..methods.fact_text import value_of
-from ..record.catalogue import CATALOGUE, PROPOSALS
+from ..record.catalogue import CATALOGUE, is_proposal
 from ..record.run import Run
 
 _QUOTATION = re.compile(r'["“]([^"“”]+)["”]')
@@ -53,7 +53,7 @@ class Sources:
             shown=frozenset(),
             subject=f"{run.ticker} {run.instrument.name or '' if run.instrument else ''}",
             price_id=PRICE_NOW if PRICE_NOW in run.facts else CLOSE,
-            levels=[i for i in run.facts if any(f.includes(i) for f in PROPOSALS.families)],
+            levels=list(filter(is_proposal, run.facts)),
             english=writes_english(run),
         )
 

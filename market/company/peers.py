@@ -71,11 +71,11 @@ async def nearest_peers(market: Market, view: MarketView, company: Company) -> P
         found = await _comparable(market, view, company, alike)
     except DeskError as error:
         return PeerGroup(warnings=[f"No peers. {error}"])
-    near = [each for each in found if (_times_apart(each, company) or 1) <= _SIZE_APART]
+    near = [each for each in found if not _is_far(each, company)]
     # The largest company of an industry has few of its own size.
     peers = (near if len(near) >= _ENOUGH else found)[:_MOST_CHOSEN]
     warnings = []
-    if far := [each.instrument.ticker for each in peers if not any(each is x for x in near)]:
+    if far := [each.instrument.ticker for each in peers if _is_far(each, company)]:
         warnings.append(
             f"The comparison with peers is rough. Over {_SIZE_APART} times larger or smaller: "
             f"{', '.join(far)}."
@@ -147,6 +147,10 @@ def _is_another_class(one: Company, other: Company) -> bool:
     mine, theirs = one.statements.items[0], other.statements.items[0]
     is_sibling = one.instrument.ticker[:3] == other.instrument.ticker[:3]
     return is_sibling and mine.values.get("net_income") == theirs.values.get("net_income")
+
+
+def _is_far(peer: Company, company: Company) -> bool:
+    return (_times_apart(peer, company) or 1) > _SIZE_APART
 
 
 def _times_apart(peer: Company, company: Company) -> float | None:

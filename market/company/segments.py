@@ -9,6 +9,7 @@ from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
 import anyio.to_thread
+from cachetools import LRUCache
 
 from ...core.errors import DeskError
 from ...core.facts import Fact, FactSheet
@@ -85,7 +86,7 @@ class _ReadSegments(Service):
 
     def __init__(self, services: Services) -> None:
         super().__init__(services)
-        self._kept: dict[tuple[Document, str], Segments] = {}
+        self._kept = LRUCache[tuple[Document, str], Segments](_MOST_KEPT)
 
     async def of(self, report: Document) -> Segments:
         """Raises DeskError."""
@@ -93,7 +94,7 @@ class _ReadSegments(Service):
         if (found := self._kept.get(key)) is None:
             html = report.xbrl or await report.files.main()
             found = await anyio.to_thread.run_sync(read_segments, html, report)
-            self._kept = dict([*self._kept.items(), (key, found)][-_MOST_KEPT:])
+            self._kept[key] = found
         return found
 
 
