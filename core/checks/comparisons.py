@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from ..catalogue import Unit
 from ..facts import MULTIPLE, PERCENT
@@ -72,8 +72,7 @@ _THRESHOLD_APART = 20
 _BESIDE = 16
 
 
-@dataclass(frozen=True)
-class _Object:
+class _Object(NamedTuple):
     """What something is compared with: one of `facts`, or else a number that is no fact's."""
 
     end: int

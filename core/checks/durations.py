@@ -4,8 +4,8 @@ A text and the catalogue's names for a period are read by the same patterns, and
 """
 
 import re
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from ..periods import Period
 from .vocabulary import IN_WORDS, SPELLED
@@ -54,8 +54,7 @@ _NOT_A_WINDOW = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Duration:
+class Duration(NamedTuple):
     start: int
     end: int
     # In sessions. Several in "the 20- and 50-day averages", and none in "year on year".

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..currencies import MINOR_UNITS
 from ..facts import MULTIPLE, PERCENT
@@ -29,8 +28,7 @@ from .vocabulary import (
 POINTS = "points"
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(NamedTuple):
     text: str
     start: int
     end: int
@@ -117,12 +115,12 @@ def find_figures(text: str, measures: Container[str] = ()) -> list[Figure]:
         since = matches[index - 1].end() if index else 0
         figure = _figure(text, visible, match, _lender(visible, matches, index), since)
         if figures and _repeats_a_word_of(figures[-1], figure):
-            figure = replace(figure, direction=0)
+            figure = figure._replace(direction=0)
         if figures and _continues(figures[-1], figure, visible):
-            figure = replace(figure, direction=figures[-1].direction)
+            figure = figure._replace(direction=figures[-1].direction)
         # "5% and 2% below its averages".
         if figures and figure.direction and _is_a_pair(figures[-1], figure, visible):
-            figures[-1] = replace(figures[-1], direction=figure.direction)
+            figures[-1] = figures[-1]._replace(direction=figure.direction)
         figures.append(figure)
     return figures
 

@@ -148,7 +148,8 @@ def lexicon_of(catalogue: Catalogue) -> Lexicon:
     return Lexicon(catalogue)
 
 
-def words_in(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def words_in(text: str) -> Sequence[str]:
     """Without case, hyphens, possessives or plurals, which make no difference to a name."""
     return [word for word, _, _ in _tokens(text.lower())]
 

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from ..facts import MULTIPLE, PERCENT
 from .extract import Figure
@@ -59,7 +58,7 @@ def with_another_scale(stated: Stated, figure: Figure) -> str | None:
         return None
     for factor in (1e3, 1e-3):
         readings = tuple((size * factor, step * factor) for size, step in figure.readings)
-        scaled = replace(figure, readings=readings, approximate=False, bound=None)
+        scaled = figure._replace(readings=readings, approximate=False, bound=None)
         if stated.is_claim:
             found = list(in_texts(fact.text for fact in stated.cited if fact.value is None))
         else:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from .lexicon import Mention
 from .quantities import Known
@@ -42,8 +42,7 @@ _PAST_VERB = re.compile(r"(?:\w+ed|rose|fell|grew|shrank)\b")
 _VERB = re.compile(r"\b(?:is|are|has|have|was|were|\w+(?:s|ed))\b")
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     start: int
     end: int
     # It is one of these.
