@@ -4,10 +4,12 @@ import datetime as dt
 import html
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ...core.checks.later_dates import MONTHS
 from ...core.errors import BadInput
 from ...core.settings import Settings
 from ..errors import NotCovered
@@ -28,7 +30,6 @@ SETTLED_KEPT = dt.timedelta(days=30)
 _FULL_REPLY = 240
 # "Transcript : Acme Presents at ..., May-13-2025 10" or "..., Q1 2025 Earnings Call, Apr 15, 2025".
 _TRANSCRIPT = re.compile(r"Transcript ?:.*, ([A-Z][a-z]{2})[- ](\d\d)(?:-|, )(\d{4})")
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _FREE_HISTORY = dt.timedelta(days=365)
 
 
@@ -106,8 +107,9 @@ def _article(item: dict[str, Any]) -> Article:
 
 def true_stamp(title: str, stamp: dt.datetime) -> dt.datetime:
     """Finnhub stamps some transcripts with the day on which their event was announced."""
-    if (held := _TRANSCRIPT.match(title)) and held[1] in _MONTHS:
-        day = dt.date(int(held[3]), _MONTHS.index(held[1]) + 1, int(held[2]))
-        if day > stamp.date():
-            return known_after(day)
+    if held := _TRANSCRIPT.match(title):
+        with suppress(ValueError):
+            day = dt.date(int(held[3]), MONTHS.index(held[1]) + 1, int(held[2]))
+            if day > stamp.date():
+                return known_after(day)
     return stamp

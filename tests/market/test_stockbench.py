@@ -14,6 +14,7 @@ from tickerdesk.market.kinds.statements import STATEMENTS
 from tickerdesk.market.market import Market
 from tickerdesk.market.snapshot import take_snapshot
 from tickerdesk.market.sources.choose import open_source
+from tickerdesk.market.vendors.finnhub import true_stamp
 
 from support.desk import open_services
 
@@ -127,6 +128,11 @@ async def test_a_transcript_is_not_known_before_its_event(services):
     for date, is_known in (("2025-04-10", False), ("2025-05-14", True)):
         news = await (await view(services, "JNJ", date)).get(NEWS)
         assert any("May-13-2025" in article.title for article in news.items) == is_known
+
+
+def test_a_transcript_of_an_impossible_day_keeps_its_stamp():
+    stamp = dt.datetime(2025, 2, 1, tzinfo=dt.UTC)
+    assert true_stamp("Transcript : Acme Presents at a Conference, Feb-30-2025", stamp) == stamp
 
 
 async def test_a_missing_quarter_dates_the_trailing_year_and_is_a_warning(services):
