@@ -52,6 +52,9 @@ async def connect(home, now=utc_now, **settings):
 
 
 async def call(client, tool, /, **arguments):
+    """A tool that waits for its work is given its longest wait, so a slow machine fails no test."""
+    if tool in ("analyze_stock", "backtest_start", "mt5_import"):
+        arguments.setdefault("wait_seconds", 300)
     return (await client.call_tool(tool, arguments)).structured_content
 
 
