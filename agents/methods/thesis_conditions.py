@@ -5,10 +5,24 @@ from typing import Any
 
 from ...core.conditions import ThesisCondition, fact_ids_in
 from ...core.errors import BadInput, nearest
-from ...core.facts import Fact
+from ...core.facts import PERCENT, Fact
 from ...core.formulas import inputs_of, reached_from
 from ...market.catalogue import MARKET_CATALOGUE
+from ...market.catalogue.business import HISTORY_FACTS
+from ...market.catalogue.moves import MOVE_FACTS
+from ...market.catalogue.valuation import CASE_FACTS, PEER_MULTIPLE, SCENARIO_UPSIDE
+from ...market.company.mechanical_cases import is_mechanical
+from ...portfolio.catalogue import SCREENED
 from .calculations import formulas_of
+
+# These ids do not follow the market: a past period, a numbered move, or what a caller asked for.
+_FIXED_GROUPS = (HISTORY_FACTS, MOVE_FACTS, CASE_FACTS)
+# Fixed too, though a reader would take them to follow the market.
+_ONLY_FOR_THE_RUN = (SCENARIO_UPSIDE, PEER_MULTIPLE, SCREENED)
+# An amount is this large, and a level this much smaller was written in millions or billions.
+_LARGE, _SCALE_APART = 1e6, 1e4
+# Of a percentage this large, a level near a hundredth was written as a fraction.
+_CLEAR_PERCENTAGE = 2
 
 
 def check_conditions(conditions: Sequence[ThesisCondition], facts: Mapping[str, Fact]) -> None:
@@ -22,11 +36,9 @@ def check_conditions(conditions: Sequence[ThesisCondition], facts: Mapping[str, 
                     f"{lead}: {fact_id} is no numeric fact of this run.{nearest(fact_id, values)} "
                     "Name one that is, or put it in words under invalidation."
                 )
-        if not any(map(MARKET_CATALOGUE.find, inputs_of(condition.fact_ids, formulas_of(facts)))):
-            raise BadInput(
-                f"{lead} could never come true, as {condition.fact} is fixed by this run. Test a "
-                "fact of the market or the company, such as close."
-            )
+        inputs = [facts[each] for each in inputs_of(condition.fact_ids, formulas_of(facts))]
+        if problem := _unwatchable(condition, inputs) or _wrong_scale(condition, facts):
+            raise BadInput(f"{lead} {problem}")
         if condition.holds(values.get):
             now = ", ".join(f"{each} is {facts[each].text}" for each in condition.fact_ids)
             raise BadInput(
@@ -47,6 +59,48 @@ def stored_conditions(
         "formulas": {
             each: formulas.get(each) or repr(facts[each].value)
             for each in reached_from(fact_ids_in(conditions), formulas)
-            if not MARKET_CATALOGUE.find(each)
+            if not _is_computed_afresh(facts[each])
         },
     }
+
+
+def _is_computed_afresh(fact: Fact) -> bool:
+    if not MARKET_CATALOGUE.find(fact.id):
+        return False
+    return is_mechanical(fact) or MARKET_CATALOGUE.group_of(fact.id) not in _FIXED_GROUPS
+
+
+def _unwatchable(condition: ThesisCondition, inputs: Sequence[Fact]) -> str | None:
+    fixed = [fact.id for fact in inputs if not _is_computed_afresh(fact)]
+    for fact_id in fixed:
+        if any(family.includes(fact_id) for family in _ONLY_FOR_THE_RUN):
+            return (
+                f"cannot be watched, as {fact_id} is worked out only for this run. Test a fact of "
+                "this company, such as close or pe_ttm, against a number or a scenario's value."
+            )
+    if len(fixed) == len(inputs):
+        return (
+            f"could never come true, as {condition.fact} is fixed by this run. Test a fact of the "
+            "market or the company that can change, such as close or revenue_growth_yoy_pct."
+        )
+    return None
+
+
+def _wrong_scale(condition: ThesisCondition, facts: Mapping[str, Fact]) -> str | None:
+    """Such a condition would pass for intact whatever happened."""
+    fact, level = facts[condition.fact], condition.value
+    if isinstance(level, str) or not level or not fact.value:
+        return None
+    size, share = abs(fact.value), abs(level / fact.value)
+    if size >= _LARGE and share < 1 / _SCALE_APART:
+        advice = "Write an amount in full, such as 4500000000 for 4.5B"
+    elif (
+        fact.unit == PERCENT
+        and abs(level) < 1
+        and size >= _CLEAR_PERCENTAGE
+        and 1 / 400 < share < 1 / 50
+    ):
+        advice = "Write a percentage in percent, such as 12 for 12%"
+    else:
+        return None
+    return f"({condition}) seems wrongly scaled: the fact is {fact.text}. {advice}, or 0 for none."
