@@ -171,6 +171,8 @@ def _add(
     run.entries.append(entry)
     run.add_facts(facts)
     run.warn(*entry_warnings(entry))
+    if driver != "rules":
+        run.warn(*stage.cautions(answer))
 
 
 def _next_up(run: Run, waiting: list[Step]) -> str:

@@ -41,9 +41,7 @@ async def gather(services: Services, run: Run, stages: Stages) -> Gathered:
     view = await services.get(Market).view(run.ticker, run.as_of)
     listed = await library.listing(view)
     today = run.as_of.live and not settings.demo
-    annex = SEARCHABLE.holding(
-        Searchable(len(listed.documents), settings.offers("research"), today)
-    )
+    annex = SEARCHABLE.holding(Searchable(len(listed.documents), today))
     # A fund files none of these reports, so it does not miss them.
     warnings = listed.warnings if run.instrument.kind == "stock" else []
     if not listed.documents:

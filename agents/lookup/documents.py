@@ -16,6 +16,7 @@ from ...market.market import Market
 from ..record.annex import Annex
 from ..record.document_facts import DOCUMENT_PASSAGE, SUPPLIED_PASSAGE
 from ..record.run import Run, Step
+from .offers import client_can_use
 
 if TYPE_CHECKING:
     from ..record.step_context import StepContext
@@ -28,13 +29,11 @@ SUPPLIED_PASSAGES = 3
 @dataclass(frozen=True)
 class Searchable:
     count: int
-    # A client has the tools that read and add documents.
-    tools: bool
     # What it finds on the web may join the run.
     today: bool
 
 
-SEARCHABLE = Annex("documents", lambda stored: Searchable(**stored))
+SEARCHABLE = Annex("documents", lambda stored: Searchable(stored["count"], stored["today"]))
 
 
 def document_name(document: Document) -> str:
@@ -69,7 +68,7 @@ def passage_facts(run: Run, quotes: Sequence[Quote], *, in_briefs: bool = False)
 def documents_offer(run: Run, step: Step, *, web: bool = False) -> dict[str, str]:
     """A section for the brief, empty unless the client answers `step`. `web` adds document_add."""
     known = SEARCHABLE.of(run)
-    if run.driver_of(step) != "client" or not (known and known.tools):
+    if not (known and client_can_use(run, step, "research")):
         return {}
     offers = []
     if count := known.count:

@@ -93,6 +93,10 @@ class Stage(ABC, Generic[A]):
     def check(self, answer: A, run: Run) -> None:
         """Raise BadInput, saying what to change, if a hard rule is broken."""
 
+    def cautions(self, answer: A) -> list[str]:
+        """Warnings about an answer that is accepted."""
+        return []
+
     def proposals(self, answer: A, run: Run) -> list[Fact]:
         """The answer's own numbers, such as a stop. They join the run's facts, unchecked."""
         return []

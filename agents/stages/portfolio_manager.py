@@ -11,8 +11,8 @@ from ...core.facts import Fact, format_price
 from ...core.llm.question import Search
 from ...core.ratings import ACTION_OF, RATING_OF_ACTION, Rating
 from ...memory.champions import Rule
+from ..lookup.offers import wiki_offer
 from ..lookup.wiki import wiki_tools
-from ..lookup.wiki_offer import wiki_offer
 from ..methods.champion_check import barring, champion_facts, champion_status, check_champions
 from ..methods.fact_text import condition_text
 from ..methods.feedback_bounds import bounded_confidence, bounded_size
@@ -25,16 +25,18 @@ from ..methods.levels import (
     describe_levels,
     level_facts,
 )
+from ..methods.missing import missing_evidence
 from ..methods.odds import confidence_in_a_hold
 from ..methods.wording import as_paragraph
 from ..record.answers import MAX_CONDITIONS, Confidence, Paragraph, Sentence
 from ..record.run import Run, Step
 from ..record.stage import Call, Material, Phase, Stage
 from ..record.step_context import StepContext
+from .researcher import both_cases
 from .risk_debate import RISK_TEAM, risk_debate
 from .shared.findings import lineup, summaries
 from .shared.view import recommend_by_rule, value_objection
-from .shared.worth import worth_facts
+from .shared.worth import vital_signs, worth_facts
 from .trader import TRADER, research_view
 
 
@@ -71,15 +73,17 @@ which the desk then watches; none may be true already.
 
     def material(self, run: Run, turn: int) -> Material:
         plan, view = TRADER.latest(run), research_view(run)
-        facts = run.pick(*LEVEL_FACTS) + worth_facts(run) + champion_facts(run)
+        facts = run.pick(*LEVEL_FACTS) + worth_facts(run) + vital_signs(run) + champion_facts(run)
         facts += run.on_topic("trader", "position", "depot_risk", "thesis", "events")
         facts += run.on_topic("feedback", f"memory.{self.name}", "macro_notes", "wiki")
         sections = {
             "Binding rules": champion_status(run),
             "Analysts": summaries(run),
             "Research": str(view) if view else "",
+            **both_cases(run),
             "Trader's plan": TRADER.digest(plan) if plan else "",
             "Risk debate": risk_debate(run),
+            **missing_evidence(run),
         }
         return Material(facts, sections | wiki_offer(run, Step(self.name, turn)))
 
@@ -121,6 +125,17 @@ which the desk then watches; none may be true already.
     def check(self, answer: ManagerVerdict, run: Run) -> None:
         check_champions(ACTION_OF[answer.rating], run)
         check_levels(ACTION_OF[answer.rating], answer, run)
+
+    def cautions(self, answer: ManagerVerdict) -> list[str]:
+        # The reader's patterns take long to compile.
+        from ..methods.summary_check import contrary_advice
+
+        if not (said := contrary_advice(answer.executive_summary, answer.rating, answer.size_pct)):
+            return []
+        return [
+            f"{self.name}: the summary says {said}, but the rating is {answer.rating}. The rating "
+            "is what is stored and scored, so do not act on the summary alone."
+        ]
 
     def proposals(self, answer: ManagerVerdict, run: Run) -> list[Fact]:
         return level_facts("manager", answer, run)

@@ -7,6 +7,7 @@ from ...market.catalogue.technical import VOLATILITY_20D
 from ...market.facts.tone import headline_tone
 from ..lookup.web import search_before_answering
 from ..lookup.web_log import OPEN, log_of, metadata_line
+from ..methods.missing import missing_evidence
 from ..methods.wording import bullets
 from ..record.answers import Point, Sentence
 from ..record.run import Run
@@ -49,7 +50,8 @@ Over weeks, 0.55 is a real edge and 0.65 needs independent evidence that agrees.
         found = findings(run)
         own = run.on_topic("web", "supplied", "thesis", f"memory.{self.name}")
         facts = [*found.facts, *run.pick(VOLATILITY_20D), *worth_facts(run), *own]
-        return Material(facts, found.sections | {"Web search": _web_note(run)})
+        sections = found.sections | missing_evidence(run) | {"Web search": _web_note(run)}
+        return Material(facts, sections)
 
     async def prepare(self, context: StepContext) -> None:
         if context.run.as_of.live:
@@ -80,6 +82,15 @@ Over weeks, 0.55 is a real edge and 0.65 needs independent evidence that agrees.
             f"**Bear Arguments**\n\n{bullets(answer.bear_arguments)}\n\n"
             f"**Confidence:** {answer.confidence:.2f}\n\n{news}{unused}{metadata_line(run)}"
         )
+
+
+def both_cases(run: Run) -> dict[str, str]:
+    """The arguments behind an investment's thesis, which alone would not name each risk."""
+    research = RESEARCHER.latest(run)
+    if research is None or not run.options.long_horizon:
+        return {}
+    cases = {"Bull case": research.bull_arguments, "Bear case": research.bear_arguments}
+    return {heading: bullets(points) for heading, points in cases.items() if points}
 
 
 def _web_note(run: Run) -> str:

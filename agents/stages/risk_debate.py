@@ -12,7 +12,7 @@ from ..record.catalogue import RISK_SIZE
 from ..record.run import Run
 from ..record.stage import Call, Material, Phase, Stage
 from .shared.findings import lineup
-from .shared.worth import worth_facts
+from .shared.worth import vital_signs, worth_facts
 from .trader import TRADER, research_view
 
 _INSTRUCTIONS = """
@@ -60,7 +60,7 @@ class RiskAnalyst(Stage[RiskView]):
             "Desk": lineup(run) + research,
         }
         if run.options.long_horizon:
-            facts += worth_facts(run)
+            facts += worth_facts(run) + vital_signs(run)
             sections["Research"] = view.thesis if view else ""
         return Material(facts, sections)
 

@@ -16,8 +16,8 @@ from ...market.catalogue.swing import (
     SWING_SHORT_TARGET,
 )
 from ...market.catalogue.technical import RETURN_1W, RSI_14
+from ..lookup.offers import wiki_offer
 from ..lookup.wiki import wiki_tools
-from ..lookup.wiki_offer import wiki_offer
 from ..methods.levels import LEVEL_FACTS, Levels, level_facts, market_price
 from ..methods.odds import confidence_in_a_hold
 from ..methods.swing_gates import SwingTrade, gates_of

@@ -12,9 +12,10 @@ from tickerdesk.agents.stages import STAGES, investing
 from tickerdesk.agents.stages.trader import Plan
 from tickerdesk.core.errors import BadInput
 
+from support.answers import answer_to, play
 from support.arbitrary import fitting
-from support.desk import open_services
-from support.runs import by_rules, opened
+from support.desk import call, connect, open_services, refusal
+from support.runs import answer, brief_of, by_rules, opened
 
 
 @pytest.fixture
@@ -81,3 +82,87 @@ async def test_narrowed_answers_are_valid_and_set_no_level_within_the_noise(jpm,
 def test_every_stage_that_follows_the_runs_horizon_has_an_investors_instructions():
     answered = {name for name, stage in STAGES.items() if not stage.computed}
     assert answered ^ investing.INSTRUCTIONS.keys() == {"swing_trader", "fundamentals_analyst"}
+
+
+async def test_those_who_decide_read_the_business_and_the_researchers_arguments(jpm):
+    risk = {"text": "Provisions are rising.", "facts": ["credit_loss_provision"]}
+    false = {"text": "The net margin is 91.5%.", "facts": ["net_margin_pct"]}
+    research = {"rating": "Hold", "confidence": 0.3, "thesis": "Fairly priced."}
+    research |= {"bull_arguments": [false], "bear_arguments": [risk]}
+    signs = ("revenue_growth_yoy_pct: +8.1%", "return_on_equity_pct: 15.5%", "efficiency_ratio_pct")
+    for horizon in (10, 252):
+        run = by_rules(await jpm(horizon), until="researcher")
+        answer(run, "researcher", research)
+        by_rules(run, until="portfolio_manager")
+        manager, team = brief_of(run, "portfolio_manager"), brief_of(run, "conservative_analyst")
+        found = [sign in brief for sign in signs for brief in (manager, team)]
+        assert {*found, risk["text"] in manager} == {horizon == 252} and "91.5" not in manager
+
+
+@pytest.mark.parametrize(("date", "is_behind"), [("2025-07-14", False), ("2025-07-31", True)])
+async def test_briefs_name_what_is_missing_and_results_that_may_be_out(
+    tmp_path, stockbench, date, is_behind
+):
+    async with open_services(tmp_path, data_dir=stockbench) as services:
+        run = await opened(services, "UNH", date, horizon_days=252)
+    briefs, behind = briefs_of(run), "The accounts end on 2025-03-31, and another quarter has ended"
+    lacks = "lacks: the text of its filings, its own past multiples, a median of peers, brokers'"
+    for stage in ("fundamentals_analyst", "researcher", "portfolio_manager"):
+        assert lacks in briefs[stage] and (behind in briefs[stage]) == is_behind
+    assert (behind in " ".join(run.warnings)) == is_behind
+
+
+async def test_a_condition_that_could_never_be_seen_to_come_true_is_refused(tmp_path, stockbench):
+    async with connect(tmp_path, data_dir=stockbench) as client:
+        opening = {"ticker": "JPM", "date": "2025-05-20", "options": {"horizon_days": 252}}
+        run = await call(client, "analyze_stock", **opening, driver="client")
+        ours = {"ticker": "JPM", "run_id": run["run_id"]}
+        await call(client, "company_financials", **ours, span="year")
+        cases = [{"name": "bull", "growth_pct": 5, "margin_pct": 31}]
+        valued = await call(client, "company_valuation", **ours, peers=["GS"], scenarios=cases)
+        run, briefs = await play(client, run, until="portfolio_manager")
+        assert "a median of peers" not in briefs["portfolio_manager", 1]["context"]
+        verdict = answer_to("portfolio_manager", briefs["portfolio_manager", 1]["facts"])
+        verdict["formulas"] = {"best": "return_on_equity_pct.fy2021_12 * 1"}
+
+        def deciding(*conditions):
+            given = [dict(zip(("fact", "op", "value"), each, strict=True)) for each in conditions]
+            return {"run_id": run["run_id"], "answer": verdict | {"conditions": given}}
+
+        for condition, why in (
+            (("return_on_equity_pct.fy2021_12", "below", 12), "could never come true"),
+            (("calc.best", "below", 12), "could never come true"),
+            (("scenario.bull.value", "below", 100), "could never come true"),
+            (("move.1.return_pct", "below", -30), "could never come true"),
+            (("scenario.bull.upside_pct", "below", -30), "cannot be watched"),
+            (("pe_ttm", "above", "peer.median.pe_ttm"), "cannot be watched"),
+            (("revenue_last_quarter", "below", 40), "Write an amount in full"),
+            (("revenue_last_quarter", "above", 50_000), "Write an amount in full"),
+            (("net_margin_pct", "below", 0.25), "Write a percentage in percent"),
+        ):
+            assert why in await refusal(client, "portfolio_manager", **deciding(condition))
+        sound = deciding(
+            ("close", "above", "scenario.bull.value"),
+            ("return_on_equity_pct", "above", "return_on_equity_pct.fy2021_12"),
+            ("return_on_assets_pct", "below", 0.9),
+            ("net_income_ttm", "below", 0),
+        )
+        await call(client, "portfolio_manager", **sound)
+        brief = await call(client, "watchlist_brief", tickers=["JPM"], date="2025-07-31")
+    assert 266 < valued["scenarios"][0]["value_per_share"] < 296
+    states = [each["state"] for each in brief["tickers"][0]["calls"][0]["conditions"]]
+    assert states == ["broken", "intact", "intact", "intact"]
+
+
+@pytest.mark.parametrize("off", [None, "knowledge", "research"])
+async def test_a_brief_offers_only_tools_that_the_client_has(tmp_path, off):
+    toolsets = [name for name in ("analysis", "knowledge", "research") if name != off]
+    options = {"horizon_days": 252, "swing_trader_enabled": True}
+    async with connect(tmp_path, demo=True, toolsets=toolsets) as client:
+        run = await call(
+            client, "analyze_stock", ticker="ANVIL.DEMO", date="2025-04-15", options=options
+        )
+        _, briefs = await play(client, run)
+    text = str(briefs)
+    assert ("wiki_search" in text) == (off != "knowledge")
+    assert ("company_valuation" in text) == ("document_search" in text) == (off != "research")

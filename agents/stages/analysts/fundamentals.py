@@ -26,6 +26,8 @@ from ....market.catalogue.industries import (
 )
 from ....market.catalogue.technical import CLOSE
 from ....market.company.mechanical_cases import is_mechanical
+from ...lookup.offers import client_can_use
+from ...methods.missing import missing_evidence
 from ...record.run import Run, Step
 from ...record.stage import Material
 from ..shared.worth import comparisons, leading_multiples, scenario_facts
@@ -53,8 +55,8 @@ _SEGMENTS = "Say which segments drive growth."
 _BUYBACKS = "Say whether buybacks outrun stock pay."
 _MECHANICAL = "The mechanical scenarios only extend its past: say where the future should differ."
 _TOOLS = (
-    "If you have company_valuation, first call it with this run_id, better peers if you know them, "
-    "and bear, base and bull scenarios; cite their values. company_financials has the history."
+    "First call company_financials with this run_id for the history. Then call company_valuation "
+    "with it, better peers if you know them, and bear, base and bull scenarios; cite their values."
 )
 # The largest parts of each kind. The rest can be cited too.
 _SEGMENTS_SHOWN = 6
@@ -91,7 +93,7 @@ Accounts move prices over quarters. Over a few weeks with no catalyst, stay at o
     def material(self, run: Run, turn: int) -> Material:
         material = super().material(run, turn)
         facts = [*material.facts, *scenario_facts(run)]
-        sections = dict(material.sections)
+        sections = material.sections | missing_evidence(run)
         if run.options.long_horizon:
             facts += [*run.on_topic(*_LONG_TOPICS), *run.pick(valuation.PEERS)]
             facts += [fact for each in leading_multiples(run, 3) for fact in comparisons(run, each)]
@@ -102,7 +104,7 @@ Accounts move prices over quarters. Over a few weeks with no catalyst, stay at o
                 _SEGMENTS: run.on_topic(business.SEGMENT_FACTS.topic),
                 _BUYBACKS: run.pick(business.BUYBACKS_TTM) and run.pick(business.STOCK_PAY_TTM),
                 _MECHANICAL: any(map(is_mechanical, scenario_facts(run))),
-                _TOOLS: run.driver_of(Step(self.name, turn)) == "client",
+                _TOOLS: client_can_use(run, Step(self.name, turn), "research"),
             }
             sections["At this horizon"] = " ".join(text for text, due in asked.items() if due)
         return Material(list({fact.id: fact for fact in facts}.values()), sections)

@@ -1,0 +1,50 @@
+"""What an investor would expect a run on a company to know, and this one does not."""
+
+from ...market.catalogue import valuation
+from ...market.catalogue.events import NEXT_EARNINGS
+from ...market.catalogue.fundamentals import FUNDAMENTAL_FACTS, REVENUE_LAST_QUARTER
+from ...market.catalogue.news import NEWS_FACTS
+from ..record.document_facts import EVENT, FILING_FACTS
+from ..record.run import Run
+
+# A quarter, and the two weeks after which the earliest companies report on it.
+_NEXT_RESULTS_DAYS = 91 + 14
+
+
+def missing_evidence(run: Run) -> dict[str, str]:
+    """A section for a brief, as the server's model and a client's subagents read no warnings."""
+    if not _invests_in_a_company(run):
+        return {}
+    known = {
+        "a news feed": run.on_topic(NEWS_FACTS.topic),
+        "accounts": run.on_topic(FUNDAMENTAL_FACTS.topic),
+        "the text of its filings": run.on_topic(FILING_FACTS.topic, EVENT.declaration.topic),
+        "its own past multiples": run.pick(*valuation.OWN_MEDIAN.values()),
+        "a median of peers": run.pick(*valuation.PEER_MEDIAN.values()) or _named_medians(run),
+        "brokers' estimates": run.on_topic(valuation.ESTIMATE_FACTS.topic),
+    }
+    lacking = ", ".join(name for name, facts in known.items() if not facts)
+    sentences = [lacking and f"This run lacks: {lacking}.", unseen_results(run)]
+    return {"Missing": " ".join(filter(None, sentences))}
+
+
+def unseen_results(run: Run) -> str | None:
+    """Results come weeks before their accounts. With a calendar of them, the market warns."""
+    if not _invests_in_a_company(run) or NEXT_EARNINGS in run.facts:
+        return None
+    end = next((fact.date for fact in run.pick(REVENUE_LAST_QUARTER)), None)
+    if end is None or (run.date - end).days <= _NEXT_RESULTS_DAYS:
+        return None
+    return (
+        f"The accounts end on {end}, and another quarter has ended since. If its results are out, "
+        "the price knows them, and the growth, margins and multiples here do not."
+    )
+
+
+def _named_medians(run: Run) -> list[str]:
+    return [fact_id for fact_id in run.facts if fact_id.startswith("peer.median")]
+
+
+def _invests_in_a_company(run: Run) -> bool:
+    is_company = run.instrument is not None and run.instrument.kind == "stock"
+    return is_company and run.options.long_horizon
