@@ -16,7 +16,7 @@ from ...market.view import MarketView
 from .comparing import changes_in
 from .library import DocumentLibrary
 from .listing import DocumentList
-from .ranking import TextIndex, rank, statements_named
+from .ranking import TextIndex, absent_words, rank, statements_named
 from .results import (
     Contents,
     Extras,
@@ -84,12 +84,19 @@ async def search_documents(
     )
     if document is None and (others := len(listed.documents) - len(chosen)):
         summary += f" {others} older one(s) are searched only when named as document."
-    return Passages(
-        summary,
-        [quote(view.ticker, opened[source], passage) for source, passage in hits],
-        [*listed.warnings, *reading.warnings, *wrapper_warnings(opened)],
-        reading.pending,
-    )
+    quotes = [quote(view.ticker, opened[source], passage) for source, passage in hits]
+    if hits and (absent := absent_words([each.index for each in opened], query)):
+        words = clip(", ".join(absent), _LABEL_CHARACTERS)
+        summary += f" Not in any of them: {words}. Check that the passages are on your subject."
+    audited = [
+        each.id
+        for each, (source, passage) in zip(quotes, hits, strict=True)
+        if passage.number - 1 in opened[source].index.auditors
+    ]
+    if audited:
+        summary += f" The auditor's words, and not management's: {', '.join(audited)}."
+    warnings = [*listed.warnings, *reading.warnings, *wrapper_warnings(opened)]
+    return Passages(summary, quotes, warnings, reading.pending)
 
 
 async def read_document(

@@ -13,6 +13,7 @@ from functools import cache
 
 from ..index import terms
 from . import vocabulary
+from .auditors import auditors_passages
 from .text import DocumentText, Passage
 from .vocabulary import STATEMENT_TITLES, Statement
 
@@ -21,7 +22,8 @@ _K1, _B = 1.2, 0.6
 _OTHER_NAME, _WORD_PAIR, _CAUSE = 0.8, 0.4, 0.5
 # As shares of the best score.
 _PAGE_SHARE, _STATEMENT_BONUS, _EVERY_WORD_BONUS, _BUSINESS_BONUS = 0.5, 0.5, 0.5, 1.0
-# Disclaimers and lists of exhibits mention everything, and say nothing of it.
+# Disclaimers and lists of exhibits mention everything, and say nothing of it. The auditor's report
+# ranks with them.
 _BOILERPLATE = re.compile(
     r"(?i)forward.looking (?:statements|information)|exhibit (?:number|no|index)"
 )
@@ -55,7 +57,8 @@ class TextIndex:
         self.page_lengths = Counter[int]()
         for page, length in zip(self.page_of, self.lengths, strict=True):
             self.page_lengths[page] += length
-        self.boilerplate = {
+        self.auditors = auditors_passages(text.passages)
+        self.boilerplate = self.auditors | {
             at
             for at, each in enumerate(text.passages)
             if _BOILERPLATE.search(f"{each.heading} {each.text[:300]}")
@@ -120,6 +123,20 @@ def rank(
             pages.add(page)
             seen.add(index.text.terms[at])
     return [*firsts, *seconds][:k]
+
+
+def absent_words(indexes: Sequence[TextIndex], query: str) -> list[str]:
+    """The words of a query that no passage has, and for which no other name is searched."""
+    asks = (vocabulary.ASKS_WHAT_GREW, vocabulary.ASKS_WHAT_WAS_SAID, vocabulary.ASKS_WHAT_IT_DOES)
+    for known in (*asks, vocabulary.ASKS_WHY, *(each.asked_as for each in vocabulary.CONCEPTS)):
+        query = known.sub(" ", query)
+
+    def is_absent(term: str) -> bool:
+        is_subject = term.isalpha() and term not in _filler()
+        return is_subject and not any(index.counts(term) for index in indexes)
+
+    words = dict.fromkeys(re.findall(r"[^\W_]+(?:-[^\W_]+)*", query))
+    return [word for word in words if any(map(is_absent, terms(word)))]
 
 
 def _with_older_copies_last(indexes: Sequence[TextIndex], ranked: Sequence[_Place]) -> list[_Place]:

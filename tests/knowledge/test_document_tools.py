@@ -255,3 +255,24 @@ async def test_the_demo_has_filings_that_agree_with_its_accounts(tmp_path):
     assert {"filing.business", "filing.drivers", "filing.outlook", "filing.risks"} <= facts.keys()
     growth = facts["revenue_growth_yoy_pct"].partition("%")[0].lstrip("+-")
     assert f" {growth}% on the year" in facts["filing.results"]
+
+
+async def test_a_search_names_the_words_that_no_document_has(tmp_path):
+    async with desk(tmp_path) as client:
+        query = "What did management say about GLP-1, capex and tariffs?"
+        partly = await call(client, "document_search", **ACME, query=query)
+        wholly = await call(client, "document_search", **ACME, query="Why the pig iron tariffs?")
+    assert NEW_RISK in texts(partly) and "Not in any of them: GLP-1." in partly["summary"]
+    assert "Not in any" not in wholly["summary"]
+
+
+async def test_the_auditors_words_are_marked_and_follow_managements(tmp_path, research):
+    [filing] = (research / "sec" / "filings").glob("ba-10-k-2*.html")
+    asked = {"query": "What did management say about the 737 production rate?", "k": 3}
+    files = {"2025-02-03_10-K.html": filing.read_text(encoding="utf-8")}
+    async with desk(tmp_path, files) as client:
+        said = await call(client, "document_search", **ACME, **asked)
+        audit = await call(client, "document_search", **ACME, query="critical audit matter", k=1)
+    assert "we slowed 737 production rates" in said["passages"][0]["text"]
+    assert "We performed" not in texts(said) and "auditor" not in said["summary"]
+    assert f"not management's: {audit['passages'][0]['id']}." in audit["summary"]
