@@ -23,11 +23,12 @@ async def join_run(
     run_id: str | None,
     facts: Sequence[Fact] | Callable[[Run], Sequence[Fact]],
     about: str | None = None,
+    caveats: Sequence[str] = (),
 ) -> Joined:
     """With no `run_id`, does nothing. Give a function where ids depend on what the run holds.
 
     Facts whose ids do not name their company, such as `pe_ttm`, need `about`, their ticker: they
-    join no run of another.
+    join no run of another. `caveats` become warnings of the run, if the facts join it.
     """
     if run_id is None:
         return Joined()
@@ -41,4 +42,5 @@ async def join_run(
             return Joined(run_id, [], [other])
         given = facts(run) if callable(facts) else facts
         run.add_facts(given)
+        run.warn(*caveats)
         return Joined(run_id, run.cited(fact.id for fact in given))

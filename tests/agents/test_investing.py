@@ -8,9 +8,13 @@ from tickerdesk.agents.engine import pipeline
 from tickerdesk.agents.engine.brief import write_brief
 from tickerdesk.agents.engine.checks import refuse_if_broken
 from tickerdesk.agents.engine.choices import narrowed_answer
+from tickerdesk.agents.engine.store import RunStore
 from tickerdesk.agents.stages import STAGES, investing
+from tickerdesk.agents.stages.shared.worth import comparisons
 from tickerdesk.agents.stages.trader import Plan
 from tickerdesk.core.errors import BadInput
+from tickerdesk.market.catalogue.fundamentals import PE_TTM
+from tickerdesk.market.catalogue.valuation import EV_TO_EBIT
 
 from support.answers import answer_to, play
 from support.arbitrary import fitting
@@ -166,3 +170,19 @@ async def test_a_brief_offers_only_tools_that_the_client_has(tmp_path, off):
     text = str(briefs)
     assert ("wiki_search" in text) == (off != "knowledge")
     assert ("company_valuation" in text) == ("document_search" in text) == (off != "research")
+
+
+async def test_the_note_names_the_clients_peers_and_mixes_no_others_in(tmp_path):
+    async with connect(tmp_path, demo=True) as client:
+        opening = {"ticker": "ANVIL.DEMO", "date": "2025-04-15", "options": {"horizon_days": 252}}
+        run = await call(client, "analyze_stock", **opening)
+        ours = {"ticker": "ANVIL.DEMO", "run_id": run["run_id"]}
+        valued = await call(client, "company_valuation", **ours, peers=["VAULT.DEMO", "NONE.DEMO"])
+    async with open_services(tmp_path, demo=True) as services:
+        run = await services.get(RunStore).load(run["run_id"])
+    assert "The peers are now VAULT.DEMO (named by the caller)" in " ".join(run.warnings)
+    assert "The peer NONE.DEMO is left out" in " ".join(run.warnings)
+    assert comparisons(run, PE_TTM)[-1].value == valued["multiples"]["pe_ttm"]["peer_median"]
+    # A bank has no enterprise value, and the desk's own peers do not stand in for it.
+    assert "ev_to_ebit_peer_median" in run.facts
+    assert not any("peer" in fact.id for fact in comparisons(run, EV_TO_EBIT))

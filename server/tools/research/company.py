@@ -58,7 +58,11 @@ async def company_valuation(
             suffix = f"_{number}"
         return [*found.facts, *found.case_facts(suffix)]
 
-    joined = await join_run(services, run_id, facts_for, about=view.ticker)
+    caveats = []
+    if peers and any(each.peer_median for each in found.multiples.values()):
+        whose = f"The peers are now {found.peers}, in place of any that an earlier warning means."
+        caveats = [whose, *found.peers.warnings]
+    joined = await join_run(services, run_id, facts_for, about=view.ticker, caveats=caveats)
     text = valuation_text(found, suffix)
     return research_reply(text, found.as_data(suffix), found.warnings, joined)
 
