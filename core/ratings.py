@@ -1,7 +1,11 @@
 """The desk's vocabulary for a call, and when a call counts as right."""
 
 import math
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Rating = Literal["Buy", "Overweight", "Hold", "Underweight", "Sell"]
 Action = Literal["BUY", "HOLD", "SELL"]
@@ -24,7 +28,13 @@ def hold_band(horizon_days: int) -> float:
     return 0.02 * math.sqrt(horizon_days / 10)
 
 
-def is_right(action: Action, forward_return: float, horizon_days: int) -> bool:
+@overload
+def is_right(action: Action, forward_return: float, horizon_days: int) -> bool: ...
+@overload
+def is_right(
+    action: Action, forward_return: "NDArray[np.float64]", horizon_days: int
+) -> "NDArray[np.bool_]": ...
+def is_right(action: Action, forward_return: Any, horizon_days: int) -> Any:
     if action == "HOLD":
         return abs(forward_return) <= hold_band(horizon_days)
     return forward_return > 0 if action == "BUY" else forward_return < 0

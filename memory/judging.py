@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.ratings import ACTION_OF, hold_band
+from ..core.ratings import ACTION_OF, hold_band, is_right
 from . import luck, scorecard
 from .call_table import Calls, Flags, Places, numbered
 from .luck import GrowingSample, Numbers, RunningMean, Values
@@ -97,10 +97,17 @@ def _independent(calls: Calls) -> float:
     return independent_calls(zip(*(column.tolist() for column in columns), strict=True))
 
 
+def _would_be_right(calls: Calls) -> Values:
+    """A row each for a sale, a Hold and a buy in place of every call."""
+    rows = np.empty((3, len(calls)))
+    for horizon in np.unique(calls.horizon).tolist():
+        change = calls.change[alike := calls.horizon == horizon]
+        rows[:, alike] = [is_right(action, change, horizon) for action in ("SELL", "HOLD", "BUY")]
+    return rows
+
+
 def _with_hits(record: Record, scored: Calls, kinds: Places) -> Record:
-    # `is_right`, for a sale, a Hold and a buy on each call.
-    change = scored.change
-    would_be_right = np.array([change < 0, abs(change) <= _bands(scored), change > 0], float)
+    would_be_right = _would_be_right(scored)
     taken = scored.side.astype(int) + 1, np.arange(len(scored))
     right = would_be_right[taken]
     base_rates = luck.group_means(would_be_right, kinds)[taken]
@@ -112,7 +119,7 @@ def _with_hits(record: Record, scored: Calls, kinds: Places) -> Record:
         independent=round(independent, 1),
         hit_rate=float(right.mean()),
         interval=wilson_interval(float(right.mean()), independent),
-        always_buy_hit_rate=float((change > 0).mean()),
+        always_buy_hit_rate=float(would_be_right[-1].mean()),
         luck_hit_rate=float(base_rates.mean()),
         delisted=flags["delisted"],
         halted=flags["halted"],
