@@ -20,7 +20,10 @@ def render(record: TrackRecord) -> str:
     """With its `groups` emptied, a record is given without its tables."""
     blocks = ["## Track record"]
     if not (record.groups or record.at_the_time or record.backdated):
-        return f"{blocks[0]}\n\nNo calls match, so there are {TOO_FEW}."
+        return (
+            f"{blocks[0]}\n\nNo calls match, so there are {TOO_FEW}. Each run stores its calls, "
+            "and a backtest on a universe gives evidence sooner."
+        )
     leaders = record.final or [RecordGroup("", record.at_the_time, record.backdated)]
     for part, when in _PARTS.items():
         for group in leaders:
@@ -43,7 +46,7 @@ def headline(record: Record) -> str | None:
     """What the bullish and bearish calls made. None without a scored one."""
     if record.mean_return is None:
         return None
-    each = "a bullish or bearish call, in its direction and before costs"
+    each = "per bullish or bearish call, in its direction and before costs"
     alone = percent(record.mean_return, signed=True)
     if not record.benchmarked:
         return f"{alone} {each}; no benchmark was available."
@@ -51,8 +54,8 @@ def headline(record: Record) -> str | None:
     if interval := record.return_over_benchmark_interval:
         bounds = f" ({' to '.join(percent(each, signed=True) for each in interval)})"
     return (
-        f"{over} over the benchmark{bounds} {each}, on the {record.benchmarked} that have one; "
-        f"{alone} in all."
+        f"{over} over the benchmark{bounds} and {alone} outright, {each}; "
+        f"{record.benchmarked} had a benchmark."
     )
 
 
@@ -114,7 +117,7 @@ def _time_needed(record: Record) -> str | None:
     return (
         f"At this pace a real edge (right {0.5 + REAL_EDGE:.0%} of the time, where luck has 50%) "
         f"takes about {record.years_to_detect:g} years from the first call to show in {POWER:.0%} "
-        "of records. `backtest --universe` is faster."
+        "of records. A backtest on a universe is faster."
     )
 
 
