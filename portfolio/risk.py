@@ -2,15 +2,15 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 import anyio.to_thread
 
 from ..core.asof import parse_date
-from ..core.errors import BadInput
+from ..core.errors import BadInput, clip
 from ..core.formats.notes import once_each
 from ..core.services import Services
 from ..core.tickers import parse_ticker
@@ -26,6 +26,8 @@ USUAL_SHOCK_PCT = -20
 MAX_SESSIONS = 2520
 MAX_CHANGES = 50
 _MAX_SHARES = 1e12
+# A fall this large is warned of when this much of the depot has a beta this low.
+_CRASH_PCT, _NOTABLE_WEIGHT_PCT, _LOW_BETA = -10, 15, 0.5
 
 
 class Trade(NamedTuple):
@@ -76,6 +78,15 @@ class RiskFigures:
     currencies: list[Exposure]
     scenarios: list[Scenario]
 
+    def listing(self, tickers: Container[str]) -> "RiskFigures":
+        """With the same totals."""
+        scenarios = [
+            replace(each, by_ticker={t: x for t, x in each.by_ticker.items() if t in tickers})
+            for each in self.scenarios
+        ]
+        positions = [each for each in self.positions if each.ticker in tickers]
+        return replace(self, positions=positions, scenarios=scenarios)
+
 
 @dataclass(frozen=True)
 class PortfolioRisk:
@@ -99,6 +110,19 @@ class PortfolioRisk:
     def data(self) -> dict[str, Any]:
         own = {name: value for name, value in vars(self).items() if name != "figures"}
         return vars(self.figures) | own | {"changes": [each._asdict() for each in self.changes]}
+
+    def largest(self, count: int) -> "PortfolioRisk":
+        """Lists only the changed holdings, and the `count` with the largest share of the risk."""
+        positions = self.figures.positions
+        kept = {each.ticker for each in (*positions[:count], *self.changes)}
+        if not (unlisted := sum(each.ticker not in kept for each in positions)):
+            return self
+        cut = (
+            f"For want of room, the {unlisted} holdings with the least risk are not listed. Every "
+            "total counts them, and `tickerdesk portfolio risk` lists them."
+        )
+        figures, before = self.figures.listing(kept), self.before and self.before.listing(kept)
+        return replace(self, figures=figures, before=before, warnings=[cut, *self.warnings])
 
 
 async def read_risk(
@@ -160,6 +184,7 @@ async def read_risk(
         before=earlier,
         warnings=[
             *warnings,
+            *_shock_warnings(figures, shock_pct),
             *quotes.assumptions(values, depot.currency),
             *model.warnings,
             *_price_warnings(quotes, values),
@@ -275,6 +300,17 @@ def _replay_window(
     if last > today:
         raise BadInput(f"The replay ends after {today}, the day of the depot. Give an earlier end.")
     return first, last
+
+
+def _shock_warnings(figures: RiskFigures, shock_pct: float) -> list[str]:
+    calm = [each for each in figures.positions if each.beta is not None and each.beta < _LOW_BETA]
+    if shock_pct > _CRASH_PCT or sum(each.weight_pct for each in calm) < _NOTABLE_WEIGHT_PCT:
+        return []
+    listed = clip(", ".join(each.ticker for each in calm), 200)
+    return [
+        f"The shock spares holdings with a beta under {_LOW_BETA}: {listed}. In a panic, such "
+        "shares can fall as far as the market. To test that, replay a past crash."
+    ]
 
 
 def _price_warnings(quotes: Quotes, tickers: Iterable[str]) -> list[str]:

@@ -129,10 +129,12 @@ async def _market_of(
         causes.append(found.problems.get(name, f"{name} has too few prices."))
     if not priced:
         return None, []
+    in_folder = ranked and services.settings.data_dir
+    add = f"A current {ranked[0]}.csv in the data folder gives one. " if in_folder else ""
     return None, [
         "There is no beta and no market shock, for want of a market. "
-        f"{causes[0] if causes else 'These listings have no benchmark.'} "
-        "TRADINGAGENTS_BENCHMARK_TICKER names another."
+        f"{causes[0] if causes else 'These listings have no benchmark.'} {add}"
+        "TRADINGAGENTS_BENCHMARK_TICKER names another. A replay of a past fall needs none."
     ]
 
 

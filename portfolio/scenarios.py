@@ -77,6 +77,12 @@ def replay(
             "in. Choose a later window, or add older prices."
         )
     clock = model.market or quotes[next(iter(values))]
+    calendars = {quotes[t].prices.calendar for t in values if t in quotes} | {clock.prices.calendar}
+    if all(calendar.shift(end, 0) <= start for calendar in calendars):
+        raise BadInput(
+            f"No session closes after {start} and by {end}, so there is nothing to replay. It runs "
+            "from the close of start: give an earlier one."
+        )
     path = {end: sum(moves.values())}
     for day in clock.prices.calendar.between(start, end):
         if len(found := moves_to(day)) == len(values):

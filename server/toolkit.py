@@ -3,6 +3,7 @@
 import inspect
 import json
 import logging
+from bisect import bisect_left
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, get_type_hints
@@ -23,6 +24,8 @@ from ..core.services import Services
 log = logging.getLogger(__name__)
 
 MAX_REPLY_CHARACTERS = 60_000
+# `get_job` puts its own keys around a reply.
+_ROOM_FOR_A_JOB = 200
 MAX_REQUEST_BYTES = 1_000_000
 MAX_NESTING = 20
 # Clients give up on a call after as little as 60 seconds.
@@ -41,6 +44,23 @@ class Reply:
     # A dict, a dataclass or a model. NaN becomes null.
     data: Any
     attachments: Sequence[ContentBlock] = ()
+
+
+def fullest_reply(items: int, reply_with: Callable[[int], Reply]) -> Reply:
+    """The reply with all `items`, or with as many as fit. `reply_with` says what it leaves out."""
+
+    def is_too_long(reply: Reply) -> bool:
+        data = to_jsonable_python(reply.data, inf_nan_mode="null")
+        return _size(reply.text, data) > MAX_REPLY_CHARACTERS - _ROOM_FOR_A_JOB
+
+    if not is_too_long(whole := reply_with(items)):
+        return whole
+    too_many = bisect_left(range(items), True, key=lambda count: is_too_long(reply_with(count)))
+    return reply_with(max(1, too_many - 1))
+
+
+def _size(text: str, data: Any) -> int:
+    return len(text) + len(json.dumps(data, ensure_ascii=False))
 
 
 @dataclass(frozen=True)
@@ -134,7 +154,7 @@ class DeskTool(Tool):
 
     def _result(self, reply: Reply, arguments: dict[str, Any]) -> ToolResult:
         data = to_jsonable_python(reply.data, inf_nan_mode="null")
-        size = len(reply.text) + len(json.dumps(data, ensure_ascii=False))
+        size = _size(reply.text, data)
         if size > MAX_REPLY_CHARACTERS and not self._spec.complete:
             raise DeskError(
                 f"The reply of {self.name} would have {size:,} characters, and clients take "

@@ -18,7 +18,7 @@ from ...portfolio.risk import USUAL_SHOCK_PCT, Trade, read_risk
 from ...portfolio.risk_model import USUAL_SESSIONS
 from ...portfolio.risk_text import risk_text
 from ...portfolio.watchlist import Edit, edit_watchlist, list_text
-from ..toolkit import Reply, tool
+from ..toolkit import Reply, fullest_reply, tool
 
 # These keep the largest depot's replies within a client's limit.
 MAX_RATINGS = 50
@@ -127,7 +127,12 @@ async def portfolio_risk(
         replay_window=replay and (replay.start, replay.end),
         changes=[Trade(each.ticker, each.shares) for each in changes or ()],
     )
-    return Reply(risk_text(risk), risk.data)
+
+    def reply_with(holdings: int) -> Reply:
+        listed = risk.largest(holdings)
+        return Reply(risk_text(listed), listed.data)
+
+    return fullest_reply(len(risk.figures.positions), reply_with)
 
 
 @tool(destructive=True)

@@ -201,6 +201,32 @@ async def test_a_split_and_a_dividend_are_no_risk_and_a_shock_costs_at_most_all(
     assert risk["scenarios"][0]["change"] == -position(risk, "TRIPLE")["value"]
 
 
+async def test_a_shock_that_spares_much_of_the_depot_is_warned_of(tmp_path):
+    market = {"SPY": prices(noise(1)), "CALM": prices(0.1 * noise(1))}
+    async with paper_desk(tmp_path, market) as client:
+        await call(client, "portfolio_set", holdings=held(SPY=10, CALM=10))
+        asked = ({}, {"shock_pct": -3}, {"changes": held(CALM=-9)})
+        found = [await call(client, "portfolio_risk", **each) for each in asked]
+    said = ["beta under 0.5: CALM" in " ".join(risk["warnings"]) for risk in found]
+    assert said == [True, False, False]
+
+
+async def test_the_largest_depot_and_changes_fit_in_a_reply_with_true_totals(tmp_path):
+    names = [f"T{number}" for number in range(150)]
+    market = dict.fromkeys(["SPY", *names], prices(noise(1)))
+    owned = {name: 10 + number for number, name in enumerate(names[:100])}
+    bought = dict.fromkeys(names[100:], 1)
+    async with paper_desk(tmp_path, market) as client:
+        await call(client, "portfolio_set", holdings=held(**owned))
+        ask = {"sessions": 20, "replay": {"start": "2024-03-01", "end": "2024-03-05"}}
+        plain = await call(client, "portfolio_risk", **ask)
+        risk = await call(client, "portfolio_risk", **ask, changes=held(**bought))
+    listed = {each["ticker"] for each in risk["positions"]}
+    assert len(plain["positions"]) == 100 and {"T99", *bought} <= listed and "T0" not in listed
+    assert f"the {150 - len(listed)} holdings with the least risk" in risk["warnings"][0]
+    assert risk["before"]["scenarios"][0]["change"] == plain["scenarios"][0]["change"]
+
+
 async def test_cash_has_no_risk_and_bad_input_is_named(tmp_path):
     async with paper_desk(tmp_path, {"SPY": prices(noise(1))}) as client:
         await call(client, "portfolio_set", cash=100)
@@ -213,6 +239,10 @@ async def test_cash_has_no_risk_and_bad_input_is_named(tmp_path):
             ({"sessions": 5}, "from 20"),
             ({"shock_pct": -120}, "-100"),
             ({"replay": {"start": "2024-03-01", "end": "2024-02-01"}}, "earlier start"),
+            (
+                {"changes": held(SPY=1), "replay": {"start": "2024-03-01", "end": "2024-03-03"}},
+                "nothing to replay",
+            ),
             (
                 {"date": "2024-03-01", "replay": {"start": "2024-02-01", "end": "2024-04-01"}},
                 "after",
