@@ -8,6 +8,7 @@ from ..core.discovery import preload
 from ..core.services import Services
 from ..core.settings import Settings
 from .decisions import DecisionStore
+from .files import unknown_memory
 from .records import MANAGER, NewCall, StoredCall, agent_name
 from .scoring import Scorer
 
@@ -59,6 +60,12 @@ async def final_decisions(
     )
     by_model = {call.decision_date for call in calls if call.agent == MANAGER}
     return [c for c in calls if c.agent == MANAGER or c.decision_date not in by_model][:limit]
+
+
+def missing_memory_notice(settings: Settings, memory_id: str | None) -> str | None:
+    """For readers of the runs' calls. Another server's memories are not known here."""
+    is_local = settings.memory_mcp_url is None
+    return unknown_memory(settings, memory_id or settings.memory_id) if is_local else None
 
 
 def elsewhere_notice(settings: Settings) -> str | None:

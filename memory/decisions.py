@@ -11,7 +11,7 @@ from ..core.storage.database import Row
 from ..core.tickers import parse_ticker
 from ..market.market import Market
 from . import inputs, statistics
-from .files import Store, path_of
+from .files import Store, unknown_memory
 from .records import MANAGER, CallOutcome, NewCall, StoredCall, action_of, agent_name
 from .statistics import Statistics
 from .window import window_of
@@ -141,9 +141,8 @@ class DecisionStore(Store):
 
     async def unknown_name(self, agent: str | None) -> str | None:
         """For a query that found nothing: a message if the memory id or the agent is unknown."""
-        if self.memory_id and not path_of(self.services.settings, self.memory_id).exists():
-            return f"There is no memory {self.memory_id!r} yet. Check the id."
-        return await self.unknown_agent(agent)
+        notice = unknown_memory(self.services.settings, self.memory_id)
+        return notice or await self.unknown_agent(agent)
 
     async def unknown_agent(self, agent: str | None) -> str | None:
         # Look in the small tallies table first, to avoid scanning all decisions.

@@ -74,6 +74,13 @@ def path_of(settings: Settings, memory_id: str | None) -> Path:
     return settings.home / "memory" / safe_name(memory_id) / FILE_NAME
 
 
+def unknown_memory(settings: Settings, memory_id: str | None) -> str | None:
+    """A notice, as a mistyped id would otherwise read as a desk that has made no call."""
+    if memory_id and not path_of(settings, memory_id).exists():
+        return f"There is no memory {memory_id!r} yet. Check the id."
+    return None
+
+
 class MemoryFiles(Service):
     def __init__(self, services: Services) -> None:
         super().__init__(services)

@@ -3,7 +3,7 @@
 import asyncio
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import ValidationError
@@ -14,7 +14,7 @@ from ..core.conditions import ThesisCondition, ValueOf
 from ..core.discovery import preload
 from ..core.errors import DeskError, clip
 from ..core.facts import Fact, format_amount, format_price, format_value
-from ..core.formulas import inputs_of, with_formulas
+from ..core.formulas import MAX_CHARACTERS, inputs_of, reached_from, with_formulas
 from ..core.services import Services
 from ..market.catalogue import MARKET_CATALOGUE
 from ..market.catalogue.business import BUSINESS_FACTS
@@ -37,6 +37,7 @@ _OF_ACCOUNTS = (FUNDAMENTAL_FACTS, BUSINESS_FACTS)
 # The close is tested on every session. Other facts are tested on each of the last so many, and on
 # every fifth before those, so that a year's call costs a fraction of a second.
 _DAILY_SESSIONS, _STRIDE = 21, 5
+_FORMULAS_SHOWN = 8
 _CLOSES = {CLOSE, PRICE_NOW}
 
 
@@ -47,10 +48,12 @@ class WatchedCondition:
     # The manager's words: outside text.
     note: str
     state: ConditionState
-    # As stored, in the shares of the call's day. None if it cannot be read.
+    # The parts of `text`. None if it cannot be read.
     fact: str | None = None
     op: str | None = None
     value: float | str | None = None
+    # The expression behind each `calc.` fact that it needs. Outside text.
+    formulas: Mapping[str, str] = field(default_factory=dict)
     # Its fact's value now, as text. If that is unknown, `problem` says why.
     now: str = ""
     problem: str | None = None
@@ -162,15 +165,22 @@ class _History:
             shown, problem = "", f"{cause}{self._problem}"
         accounts_to = await self._accounts_on(condition, None) if shown else None
         are_new = bool(accounts_to) and accounts_to != await self._accounts_on(condition, seen)
-        level = condition.value
-        level = level if isinstance(level, str) else self._shown(condition.fact, level)
+        level = value = condition.value
+        if not isinstance(value, str):
+            level = self._shown(condition.fact, value)
+            value = float(f"{value / (self._scale(condition.fact) or 1):.12g}")
         return WatchedCondition(
             text=f"{condition.fact} {condition.op} {level}",
             note=condition.note,
             state="broken" if broken_on else "unknown" if holds is None else "intact",
             fact=condition.fact,
             op=condition.op,
-            value=condition.value,
+            value=value,
+            formulas={
+                each: clip(self._formulas[each], MAX_CHARACTERS)
+                for each in reached_from(condition.fact_ids, self._formulas)[:_FORMULAS_SHOWN]
+                if each.startswith("calc.") and each in self._formulas
+            },
             now=shown,
             problem=problem,
             broken_on=broken_on,

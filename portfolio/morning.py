@@ -19,6 +19,7 @@ from ..market.news.mentions import mention_of
 from ..market.news.stories import Story, stories_in
 from ..market.records import Article, Instrument
 from ..market.view import MarketView
+from ..memory.call_store import missing_memory_notice
 from . import alerts
 from .alerts import RERUN_FROM, URGENCY
 from .morning_report import LastDecision, Line, MorningBrief
@@ -31,6 +32,9 @@ from .watchlist import coverage
 _WORDS_CHARACTERS = 200
 # Of the lines' text and data together, in a brief with a limit.
 _ROOM = 50_000
+# A brief on so few tickers is a question about them, and has the theses too.
+_FEW_TICKERS = 5
+_THESIS_CHARACTERS = 900
 
 
 async def morning_brief(
@@ -46,13 +50,15 @@ async def morning_brief(
     """Beyond `limit` lines, or what a reply has room for, tickers are only named."""
     moment = Moment.of(services, date)
     covered = await coverage(services, watchlist, depot_id, tickers, moment.past)
+    theses = len(covered.tickers) <= _FEW_TICKERS
     found, failures = await for_each(
-        services, covered.tickers, lambda ticker: _line(services, ticker, moment, memory_id)
+        services, covered.tickers, lambda ticker: _line(services, ticker, moment, memory_id, theses)
     )
     lines = [*found.values(), *(Line(ticker, stale=why) for ticker, why in failures.items())]
     lines.sort(key=lambda line: line.rank, reverse=True)
     shown = lines if limit is None else _fitting(lines[:limit])
     notes = once_each({line.ticker: line.warnings for line in lines})
+    no_memory = missing_memory_notice(services.settings, memory_id)
     return MorningBrief(
         date=moment.day,
         sources=covered.sources,
@@ -61,7 +67,7 @@ async def morning_brief(
         stale=list(failures),
         lines=shown,
         left_out=[line.ticker for line in lines[len(shown) :]],
-        warnings=[*covered.warnings, *abridged(notes)],
+        warnings=[*filter(None, [no_memory]), *covered.warnings, *abridged(notes)],
     )
 
 
@@ -70,7 +76,9 @@ def _fitting(lines: list[Line]) -> list[Line]:
     return lines[: max(1, sum(size <= _ROOM for size in sizes))]
 
 
-async def _line(services: Services, ticker: str, moment: Moment, memory_id: str | None) -> Line:
+async def _line(
+    services: Services, ticker: str, moment: Moment, memory_id: str | None, theses: bool
+) -> Line:
     view = await view_of(services, ticker, moment)
     prices, previous = await view.current_prices(), alerts.previous_session(view)
     standing, instrument, statements, news, earnings = await asyncio.gather(
@@ -103,6 +111,8 @@ async def _line(services: Services, ticker: str, moment: Moment, memory_id: str 
     story = _story(view, instrument, latest.date, news.items, articles)
     cut = view.calendar.close_of(previous)
     notes = [*prices.warnings, *statements.warnings, *news.warnings, *earnings.warnings]
+    told = [_in_short(call, theses) for call in watched]
+    still_open = [call for call in told if call.sessions_left]
     return Line(
         ticker,
         price=latest.close,
@@ -115,7 +125,8 @@ async def _line(services: Services, ticker: str, moment: Moment, memory_id: str 
         headline=story and fence(_short(story.title)),
         headline_date=story and story.known_at and view.calendar.date_at(story.known_at),
         headline_is_new=bool(story and story.known_at and story.known_at > cut),
-        calls=[_in_short(call) for call in watched if call.sessions_left],
+        calls=still_open,
+        ended_call=None if still_open else next(iter(told), None),
         rerun=bool(urgent),
         rerun_for=[kind for kind in URGENCY if kind in urgent],
         warnings=[clip(services.settings.scrub(note), 240) for note in notes],
@@ -138,10 +149,11 @@ def _story(
     return next((story for story in stories if story.genre != "filler"), None)
 
 
-def _in_short(call: WatchedCall) -> WatchedCall:
+def _in_short(call: WatchedCall, with_thesis: bool) -> WatchedCall:
     conditions = [replace(each, note=_short(each.note)) for each in call.conditions]
     invalidations = list(map(_short, call.invalidations))
-    return replace(call, thesis=None, conditions=conditions, invalidations=invalidations)
+    thesis = clip(call.thesis, _THESIS_CHARACTERS) if with_thesis and call.thesis else None
+    return replace(call, thesis=thesis, conditions=conditions, invalidations=invalidations)
 
 
 def _short(text: str) -> str:

@@ -37,8 +37,10 @@ class Line:
     headline: str | None = None
     headline_date: dt.date | None = None
     headline_is_new: bool = False
-    # The open calls, newest first, without their theses.
+    # The open calls, newest first. They have their theses only in a brief on a few tickers.
     calls: Sequence[WatchedCall] = ()
+    # With none open, the last one: whoever acted on it may still hold the shares.
+    ended_call: WatchedCall | None = None
     rerun: bool = False
     # The changes that ask for it, most urgent first.
     rerun_for: Sequence[Kind] = ()
@@ -61,7 +63,8 @@ class Line:
         head = f"{format_price(self.price)} {self.currency or ''}".strip()
         day = "" if self.day_move is None else f", {self.day_move:+z.1%}"
         parts = [f"- **{self.ticker}** {head}{day} on {self.price_date}."]
-        if (call := self.last_decision) and not (self.calls and self.calls[0].date == call.date):
+        calls = [self.ended_call] if self.ended_call else self.calls
+        if (call := self.last_decision) and not (calls and calls[0].date == call.date):
             by_rules = " by rules" if call.driver == "rules" else ""
             parts.append(f"{call.rating}{by_rules} on {call.date}{_since(self.return_since)}.")
         told = [alert for alert in self.changes if alert.kind != "new_news"]
@@ -78,19 +81,22 @@ class Line:
             age = "Story" if self.headline_is_new else "Older story"
             news.append(f"{age}, of {self.headline_date}: {self.headline}")
         details += [" ".join(news)] if news else []
-        return "\n  - ".join([" ".join(parts), *details, *map(_call_text, self.calls)])
+        return "\n  - ".join([" ".join(parts), *details, *map(_call_text, calls)])
 
 
 def _call_text(call: WatchedCall) -> str:
     """What stopped or broke it is among the line's changes, and is not repeated."""
-    is_told = call.state != "unknown" or any(each.problem for each in call.conditions)
+    is_told = call.since or any(each.problem for each in call.conditions)
     state = call.state.replace("_", " ") if is_told else call.status
     late = ", backdated" if call.backdated else ""
-    parts = [f"{call.title}{late} ({call.sessions_left} left){_since(call.return_since)}: {state}."]
+    left = f"{call.sessions_left} left" if call.sessions_left else "ended"
+    parts = [f"{call.title}{late} ({left}){_since(call.return_since)}: {state}.", *_levels(call)]
     if watched := [str(each) for each in call.conditions if not each.broken_on]:
         parts.append(
             f"{'Also watched:' if call.state == 'broken' else 'Breaks if'} {'; '.join(watched)}."
         )
+    formulas = {name: text for each in call.conditions for name, text in each.formulas.items()}
+    parts += [f"{name} is {fence(text)}" for name, text in formulas.items()]
     parts += [
         f"On {each.text}, the manager wrote: {fence(each.note)}"
         for each in call.conditions
@@ -98,7 +104,21 @@ def _call_text(call: WatchedCall) -> str:
     ]
     if call.invalidations and not call.is_dead:
         parts.append(f"For you to judge: {fence(' '.join(call.invalidations))}")
+    if call.thesis:
+        of_run = f" (of {call.run_id})" if call.run_id else ""
+        parts.append(f"Thesis{of_run}: {fence(call.thesis)}")
     return " ".join(parts)
+
+
+def _levels(call: WatchedCall) -> list[str]:
+    """Those that the price has not reached."""
+    names = ("lower edge", "upper edge") if call.rating == "Hold" else ("stop", "target")
+    ahead = [
+        f"{name} {format_price(level.price)}"
+        for name, level in zip(names, (call.stop, call.target), strict=True)
+        if level and not level.crossed_on
+    ]
+    return [_sentence(", ".join(ahead))] if ahead else []
 
 
 def _since(move: float | None) -> str:

@@ -10,6 +10,7 @@ from ..core.ratings import ACTION_OF, Rating
 from ..core.services import Services
 from ..core.tickers import parse_ticker
 from ..market.prices import Prices
+from ..memory.call_store import missing_memory_notice
 from ..memory.records import NewCall
 from .allocation import StyleName
 from .pricing import Moment, abridged, for_each, view_of
@@ -90,6 +91,7 @@ async def standing_signals(
     except BadInput:
         watched = []
         notes = ["Only holdings count: there are several watchlists, and none is named default."]
+    notes += filter(None, [missing_memory_notice(services.settings, memory_id)])
     covered = [*(depot.ledger(moment.past).positions if depot else ()), *watched]
     found, failures = await for_each(services, covered, signal)
     signals = {ticker: signal for ticker, signal in found.items() if signal}

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from ..core.errors import clip
 from ..core.facts import format_price
-from ..core.ratings import Rating
+from ..core.ratings import Rating, hold_band
 from ..core.services import Services
 from ..core.tickers import parse_ticker
 from ..market.prices import Prices
@@ -50,7 +50,7 @@ class WatchedCall:
     state: CallState
     # The session of what gave it that state. None while it is intact or unknown.
     since: dt.date | None
-    # That, in words: "stop 95.00 crossed on 2025-05-14".
+    # That, in words: "stop 95.00 crossed on 2025-05-14". Or what could not be tested.
     reason: str | None
     # A fraction, from the last close that it knew, dividends included.
     return_since: float | None
@@ -134,12 +134,14 @@ async def watch(
 ) -> WatchedCall:
     calendar, restated = view.calendar, restatement(call, prices)
     stop, target = levels_of(call, prices, restated)
-    conditions = []
-    if not call.has_ended(view):
-        conditions = await watch_conditions(services, view, prices, call, restated)
+    conditions = await watch_conditions(services, view, prices, call, restated)
     state, since, reason = _state(call.rating, stop, target, conditions)
     if restated is None and state in ("intact", "unknown"):
         state, reason = "unknown", f"its levels do not fit the prices of {call.date}"
+    elif not (stop or target or conditions):
+        reason = "it has no level or condition to test"
+        if call.rating == "Hold":
+            reason += f", and is right if it ends within {hold_band(call.horizon_days):.1%}"
     closed = calendar.last_closed(view.as_of.instant)
     # Those of the rules only repeat the stop.
     words = [] if call.driver == "rules" else call.listed("invalidation")

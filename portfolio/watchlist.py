@@ -75,8 +75,13 @@ async def coverage(
                 raise
             warnings.append(f"No holdings are covered. {error}")
         else:
-            covered += depot.ledger(day).positions
             sources.append(f"depot {depot.name}")
+            try:
+                covered += depot.opened_ledger(day).positions
+            except BadInput as error:
+                if not covered:
+                    raise
+                warnings.append(f"No holdings are covered. {error}")
     if not covered:
         where = f" in {sources[0]}" if sources else ""
         raise BadInput(f"There is nothing to watch{where}. {_HOW}")

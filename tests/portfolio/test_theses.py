@@ -6,7 +6,7 @@ from tickerdesk.market.records import Article, Statement
 from tickerdesk.portfolio.theses import open_calls
 
 from support.answers import answer_to, play
-from support.desk import at, call, connect
+from support.desk import at, call, connect, refusal
 from support.paper_market import day, decide, held, history, paper_desk
 from support.runs import brief_of, by_rules, opened
 
@@ -98,7 +98,8 @@ async def test_conditions_and_formulas_follow_a_split(tmp_path, price, state):
         await decide(client, "AAA", "2024-06-21", "Buy", conditions=conditions, formulas=formulas)
         row = await line(client, "AAA")
     assert states(row) == [(state, "2024-06-27" if state == "broken" else None)] * 4
-    assert row["calls"][0]["conditions"][0]["text"] == "close below 22.50"
+    first = row["calls"][0]["conditions"][0]
+    assert (first["text"], first["value"]) == ("close below 22.50", 22.5)
 
 
 async def test_a_formula_is_computed_afresh_from_new_accounts(tmp_path):
@@ -120,6 +121,8 @@ async def test_a_formula_is_computed_afresh_from_new_accounts(tmp_path):
     assert (states(before), states(after)) == ([("intact", None)], [("broken", "2024-06-26")])
     assert "on the accounts to 2024-02-29, with no report since the call)" in before["text"]
     assert "on the accounts to 2024-05-31)" in after["text"]
+    assert after["calls"][0]["conditions"][0]["formulas"] == stored["formulas"]
+    assert "calc.run_rate_pe is <quoted>close / (eps_last_quarter * 4)</quoted>" in after["text"]
     assert "Worth a new run: AAA (thesis broken, new filing)." in after["text"]
 
 
@@ -282,6 +285,57 @@ async def test_a_stop_that_is_crossed_after_the_horizon_says_so(tmp_path):
         await decide(client, "AAA", "2024-06-03", "Buy", stop_loss=95)
         stop = (await line(client, "AAA"))["changes"][0]
     assert stop["text"] == "stop 95.00 crossed on 2024-06-25, after the call's horizon had ended"
+
+
+async def test_last_months_thesis_is_still_tested_after_its_horizon(tmp_path):
+    market = {"AAA": history(100, {"2024-06-05": 89, "2024-06-06": 100, "2024-06-25": 120})}
+    conditions = [when("close", op, level) for op, level in (("below", 95), ("above", 110))]
+    conditions.append(when("close", "below", 50))
+    async with paper_desk(tmp_path, market) as client:
+        await decide(client, "AAA", "2024-05-28", "Buy", conditions=conditions, stop_loss=70)
+        row = await line(client, "AAA")
+    ended = row["ended_call"]
+    assert (row["calls"], ended["state"], ended["since"]) == ([], "broken", "2024-06-05")
+    assert [each["broken_on"] for each in ended["conditions"]] == ["2024-06-05", "2024-06-25", None]
+    late = ["after the call's horizon" in each["text"] for each in row["changes"][:2]]
+    assert (row["rerun_for"][0], late) == ("thesis_broken", [False, True])
+    assert "(ended), +20.0% since: broken. Stop 70.00. Also watched: close below 50" in row["text"]
+
+
+async def test_a_call_with_nothing_to_test_says_so(tmp_path):
+    async with paper_desk(tmp_path, {"AAA": history(100, {"2024-06-25": 106})}) as client:
+        await decide(client, "AAA", "2024-06-21", "Hold")
+        row = await line(client, "AAA")
+    reason = "it has no level or condition to test, and is right if it ends within 2.0%"
+    assert row["calls"][0]["reason"] == reason and f"intact ({reason})" in row["text"]
+
+
+async def test_a_brief_on_a_few_tickers_has_their_theses(tmp_path):
+    names = [letter * 3 for letter in "ABCDEF"]
+    async with paper_desk(tmp_path, dict.fromkeys(names, 100)) as client:
+        stored = {"agent": "portfolio_manager", "ticker": "AAA", "date": "2024-06-21"}
+        await call(client, "memory_store_decision", **stored, signal="Buy", thesis="Margins widen.")
+        alone, many = (
+            await line(client, "AAA"),
+            await call(client, "watchlist_brief", tickers=names),
+        )
+    assert alone["calls"][0]["thesis"] == "Margins widen."
+    assert "Thesis: <quoted>Margins widen.</quoted>" in alone["text"]
+    assert [each["thesis"] for row in many["tickers"] for each in row["calls"]] == [None]
+
+
+async def test_a_mistyped_memory_or_a_later_depot_is_named_as_the_cause(tmp_path):
+    async with paper_desk(tmp_path, {"AAA": 100}) as client:
+        await call(client, "portfolio_set", holdings=held(AAA=1), date="2024-06-20")
+        brief = await call(client, "watchlist_brief", memory_id="mian")
+        assert brief["warnings"][0].startswith("There is no memory 'mian'")
+        ask = {"style": "conservative", "memory_id": "mian"}
+        assert "no memory 'mian'" in await refusal(client, "portfolio_rebalance", **ask)
+        for tool in ("watchlist_brief", "market_screen"):
+            assert "starts on 2024-06-20" in await refusal(client, tool, date="2024-06-03")
+        await call(client, "watchlist_set", tickers=["AAA"])
+        earlier = await call(client, "watchlist_brief", date="2024-06-03")
+    assert "starts on 2024-06-20" in earlier["warnings"][0]
 
 
 async def test_an_underweight_by_rules_sells_what_a_rebalance_does(tmp_path, stockbench):
