@@ -219,7 +219,8 @@ class Catalogue:
             hint = f" Did you mean {named}?" if named else nearest(fact_id, self._single)
             raise BadInput(
                 f"{clip(fact_id)!r} is not a fact that can be asked for here.{hint} "
-                "docs/facts.md lists the ids."
+                "market_snapshot and company_valuation show facts by their ids, and docs/facts.md "
+                "lists all."
             )
         return declaration
 

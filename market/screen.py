@@ -73,8 +73,8 @@ class ScreenQuery:
     def __post_init__(self) -> None:
         if self.limit < 1:
             raise BadInput("limit must be 1 or more.")
-        if len(self.shown) > MAX_FACTS:
-            raise BadInput(f"A screen takes {MAX_FACTS} facts, not {len(self.shown)}. Name fewer.")
+        if (named := len({*self.columns, *self.deciding})) > MAX_FACTS:
+            raise BadInput(f"A screen takes {MAX_FACTS} facts, not {named}. Name fewer.")
         for fact_id in self.shown:
             if not MARKET_CATALOGUE.require(fact_id).is_numeric:
                 raise BadInput(f"{fact_id} is a text, and a screen takes numbers. Choose another.")
@@ -92,8 +92,9 @@ class ScreenQuery:
 
     @property
     def shown(self) -> list[str]:
-        columns = self.columns or ([CLOSE] if self.deciding else USUAL_COLUMNS)
-        return list(dict.fromkeys(map(str, [*columns, *self.deciding])))
+        if self.columns:
+            return list(dict.fromkeys(map(str, [*self.columns, *self.deciding])))
+        return list(dict.fromkeys(map(str, [CLOSE, *self.deciding, *USUAL_COLUMNS])))
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,13 @@ class Row:
     def value_of(self, fact_id: str) -> float | None:
         return fact.value if (fact := self.facts.get(fact_id)) else None
 
+    def currency_of(self, fact_id: str) -> str | None:
+        """None unless it is money. Accounts may be in another currency than the listing."""
+        fact = self.facts.get(fact_id)
+        if fact is None or MARKET_CATALOGUE.require(fact_id).unit not in _IN_MONEY:
+            return None
+        return fact.unit or "unknown"
+
 
 @dataclass(frozen=True)
 class Screen:
@@ -137,7 +145,11 @@ class Screen:
     matched: int
     # Those that could not be judged. One that fails a condition is in neither.
     left_out: Mapping[str, LeftOut]
-    warnings: Sequence[str]
+    doubts: Sequence[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.doubts, *once_each({row.ticker: row.warnings for row in self.rows})]
 
     @property
     def columns(self) -> dict[str, Declaration]:
@@ -164,10 +176,8 @@ async def screen(
             passed.append(row)
     first = [row.ticker for row in _sorted(passed, query)[: query.limit]]
     shown, failed = await reader.read(first, query.shown)
-    warnings = [*_doubts(passed, query), *once_each({row.ticker: row.warnings for row in shown})]
-    return Screen(
-        query, shown, len(tickers), len(passed) - len(failed), left_out | failed, warnings
-    )
+    doubts = _doubts(rows, passed, query)
+    return Screen(query, shown, len(tickers), len(passed) - len(failed), left_out | failed, doubts)
 
 
 def _sorted(rows: Sequence[Row], query: ScreenQuery) -> list[Row]:
@@ -192,17 +202,36 @@ def _why_missing(row: Row, fact_id: str) -> str:
     return "its data is too short or incomplete, or the figure has no meaning, as with a loss"
 
 
-def _doubts(rows: Sequence[Row], query: ScreenQuery) -> list[str]:
+def _doubts(rows: Sequence[Row], passed: Sequence[Row], query: ScreenQuery) -> list[str]:
     """What makes the choice or the order of the rows less than it seems."""
     doubts = []
-    for fact_id in query.deciding:
-        found = [row.facts[fact_id] for row in rows if fact_id in row.facts]
-        units = sorted({fact.unit or "unknown" for fact in found})
-        if MARKET_CATALOGUE.require(fact_id).unit in _IN_MONEY and len(units) > 1:
-            doubts.append(f"{fact_id} is compared unconverted, in {', '.join(units)}.")
-        if lacking := len(rows) - len(found):
+    for condition in query.where:
+        if isinstance(condition.value, str):
+            doubts += _unlike(rows, condition.fact, condition.value)
+        elif condition.value:
+            # Zero is the same in any currency.
+            doubts += _unconverted(rows, condition.fact)
+    if fact_id := query.sorted_by:
+        doubts += _unconverted(passed, fact_id)
+        if lacking := sum(row.value_of(fact_id) is None for row in passed):
             doubts.append(f"{lacking} of the matches have no {fact_id}, and are sorted last.")
-    return doubts
+    return list(dict.fromkeys(doubts))
+
+
+def _unconverted(rows: Sequence[Row], fact_id: str) -> list[str]:
+    currencies = sorted({currency for row in rows if (currency := row.currency_of(fact_id))})
+    text = f"{fact_id} is compared unconverted, in {', '.join(currencies)}."
+    return [text] if len(currencies) > 1 else []
+
+
+def _unlike(rows: Sequence[Row], one: str, other: str) -> list[str]:
+    """Of two facts of the same ticker."""
+    first, second = MARKET_CATALOGUE.require(one), MARKET_CATALOGUE.require(other)
+    if first.unit is not second.unit and not (first.is_per_share and second.is_per_share):
+        return [f"{one} ({first.unit.value}) and {other} ({second.unit.value}) differ in unit."]
+    mixed = [x.ticker for x in rows if len({x.currency_of(one), x.currency_of(other)} - {None}) > 1]
+    text = f"{one} and {other} are compared unconverted for {clip(', '.join(mixed), 200)}."
+    return [text] if mixed else []
 
 
 @dataclass

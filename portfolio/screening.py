@@ -20,15 +20,17 @@ from ..market.kinds.candidates import CANDIDATES, SCREENS
 from ..market.market import Market
 from ..market.screen import Row, Screen, ScreenQuery, screen
 from ..market.universes import named_universe, read_universe
+from ..memory.call_store import missing_memory_notice
 from .catalogue import SCREENED
-from .pricing import Moment, abridged
-from .theses import CallState, open_calls_at
+from .pricing import Moment
+from .theses import CallState, WatchedCall, open_calls_at
 from .watchlist import Coverage, coverage, tickers_in
 
 VENDOR_PREFIX = "yahoo:"
-# Beyond this many characters in all, each ticker that was left out has only its cause.
+# Beyond this many characters in all, only the first ticker left out for each cause has its detail.
 _ROOM_FOR_REASONS = 15_000
 _REASONS_IN_TEXT = 8
+_CALLS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,30 @@ class ScreenResult:
     # Where the tickers came from, in words.
     sources: Sequence[str]
     screen: Screen
-    # The newest call that is still open, by ticker.
-    open_calls: Mapping[str, OpenCall]
-    warnings: Sequence[str]
+    # Those that are still open, by ticker and newest first.
+    calls: Mapping[str, Sequence[OpenCall]]
+    # The warnings that are about no row.
+    notes: Sequence[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.notes, *self.screen.warnings]
+
+    @property
+    def open_calls(self) -> dict[str, OpenCall]:
+        """Each ticker's newest."""
+        return {ticker: calls[0] for ticker, calls in self.calls.items() if calls}
+
+    def first(self, rows: int) -> "ScreenResult":
+        """For a reply that has room for no more."""
+        if rows >= len(self.screen.rows):
+            return self
+        cut = (
+            f"A reply has room for {rows} of the {len(self.screen.rows)} rows. For the others, "
+            "name fewer columns, add a condition, or reverse the sort."
+        )
+        found = replace(self.screen, rows=self.screen.rows[:rows])
+        return replace(self, screen=found, notes=[cut, *self.notes])
 
     def cell(self, row: Row, fact_id: str) -> str:
         fact = row.facts.get(fact_id)
@@ -98,10 +121,14 @@ class ScreenResult:
         groups: dict[str, list[str]] = {}
         for ticker, why in left_out.items():
             groups.setdefault(str(why) if in_full else why.cause, []).append(ticker)
-        return [
-            f"Left out {len(tickers)} ({clip(', '.join(tickers), 200)}), {reason.rstrip('.')}."
-            for reason, tickers in sorted(groups.items(), key=lambda group: -len(group[1]))
-        ]
+        lines = []
+        for tickers in sorted(groups.values(), key=len, reverse=True):
+            why = left_out[tickers[0]]
+            is_shared = all(left_out[ticker] == why for ticker in tickers)
+            reason = str(why) if is_shared else f"{why.cause}. Of {tickers[0]}: {why.detail}"
+            listed = clip(", ".join(tickers), 200)
+            lines.append(f"Left out {len(tickers)} ({listed}), {reason.rstrip('.')}.")
+        return lines
 
     def facts(self, rows: int) -> list[Fact]:
         """The cells of the first `rows`, as a run can cite them: `screen.msft.pe_ttm`."""
@@ -119,39 +146,54 @@ class ScreenResult:
             [
                 row.ticker,
                 clip(row.instrument.name or "", 28),
+                clip(row.instrument.sector or "", 28),
                 *(self.cell(row, fact_id) for fact_id in columns),
-                self.open_calls.get(row.ticker, ""),
+                "; ".join(map(str, self.calls.get(row.ticker, ()))),
                 row.caution or "",
             ]
             for row in self.screen.rows
         ]
-        header = ["ticker", "name", *columns, "open call", "caution"]
-        body = table(header, rows, padded=padded) if rows else ""
-        return "\n\n".join(filter(None, [self.headline, body, "\n".join(self.reasons)]))
+        header = ["ticker", "name", "sector", *columns, "open call", "caution"]
+        key = " ".join(f"{fact_id}: {meaning}." for fact_id, meaning in self._meanings.items())
+        body = [table(header, rows, padded=padded), key] if rows else []
+        return "\n\n".join(filter(None, [self.headline, *body, "\n".join(self.reasons)]))
+
+    @property
+    def _meanings(self) -> dict[str, str]:
+        return {fact_id: declared.heading for fact_id, declared in self.screen.columns.items()}
 
     def as_data(self) -> dict[str, Any]:
-        found, columns = self.screen, self.screen.query.shown
-        in_full = sum(len(str(why)) for why in found.left_out.values()) <= _ROOM_FOR_REASONS
+        found = self.screen
+        reasons = {ticker: str(why) for ticker, why in found.left_out.items()}
+        if sum(map(len, reasons.values())) > _ROOM_FOR_REASONS:
+            firsts = {why.cause: ticker for ticker, why in reversed(list(found.left_out.items()))}
+            causes = {ticker: why.cause for ticker, why in found.left_out.items()}
+            reasons = causes | {ticker: reasons[ticker] for ticker in firsts.values()}
         return {
             "date": self.date.isoformat(),
             "sources": list(self.sources),
-            "rows": [
-                {
-                    "ticker": row.ticker,
-                    "name": row.instrument.name,
-                    "currency": row.instrument.currency,
-                    **{fact_id: row.value_of(fact_id) for fact_id in columns},
-                    "open_call": (call := self.open_calls.get(row.ticker)) and vars(call),
-                    "caution": row.caution,
-                }
-                for row in found.rows
-            ],
+            "columns": self._meanings,
+            "rows": [self._row_data(row) for row in found.rows],
             "screened": found.screened,
             "matched": found.matched,
-            "left_out": {
-                t: str(why) if in_full else why.cause for t, why in found.left_out.items()
-            },
+            "left_out": reasons,
             "warnings": list(self.warnings),
+        }
+
+    def _row_data(self, row: Row) -> dict[str, Any]:
+        columns, listed_in = self.screen.query.shown, row.instrument.currency
+        calls = [vars(call) for call in self.calls.get(row.ticker, ())]
+        foreign = {x: unit for x in columns if (unit := row.currency_of(x)) and unit != listed_in}
+        return {
+            "ticker": row.ticker,
+            "name": row.instrument.name,
+            "sector": row.instrument.sector,
+            "currency": listed_in,
+            **({"other_currencies": foreign} if foreign else {}),
+            **{fact_id: row.value_of(fact_id) for fact_id in columns},
+            "open_call": next(iter(calls), None),
+            **({"older_calls": calls[1:]} if calls[1:] else {}),
+            "caution": row.caution,
         }
 
 
@@ -170,18 +212,20 @@ async def screen_lists(
     covered = await _covered(services, lists, moment)
     clock = when if isinstance(when, AsOf) else moment.past
     found = await screen(services, covered.tickers, query, clock)
-    calls, warnings = {}, [*covered.warnings, *abridged(list(found.warnings))]
+    no_memory = missing_memory_notice(services.settings, memory_id)
+    calls, notes = {}, [*covered.warnings, *filter(None, [no_memory])]
     try:
         for row in found.rows:
             as_of = replace(row.as_of, instant=services.now()) if clock is None else row.as_of
-            if call := await _open_call(services, memory_id, row, as_of):
-                calls[row.ticker] = call
+            view = await services.get(Market).view(row.ticker, as_of)
+            watched = await open_calls_at(services, view, memory_id, most=_CALLS_SHOWN)
+            calls[row.ticker] = [_in_short(call) for call in watched]
     except BadInput:
         raise
     except DeskError as error:
-        warnings.append(f"Open calls are not shown. {error}")
+        notes.append(f"Open calls are not shown. {error}")
     day = when.date if isinstance(when, AsOf) else moment.day
-    return ScreenResult(day, covered.sources, found, calls, warnings)
+    return ScreenResult(day, covered.sources, found, calls, notes)
 
 
 async def _covered(services: Services, lists: Lists, moment: Moment) -> Coverage:
@@ -231,14 +275,7 @@ async def _candidates(services: Services, name: str, moment: Moment) -> Coverage
     return Coverage(tickers, [f"{found.source}'s screen {name}"], list(found.warnings))
 
 
-async def _open_call(
-    services: Services, memory_id: str | None, row: Row, as_of: AsOf
-) -> OpenCall | None:
-    """The newest."""
-    view = await services.get(Market).view(row.ticker, as_of)
-    if not (calls := await open_calls_at(services, view, memory_id, most=1)):
-        return None
-    call = calls[0]
+def _in_short(call: WatchedCall) -> OpenCall:
     return OpenCall(
         rating=call.rating,
         confidence=call.confidence,

@@ -37,7 +37,7 @@ async def command(
         universe: A saved universe, a file of tickers, or a screen of Yahoo's: yahoo:day_losers.
         where: Such as "pe_ttm below 20" or "close > sma_200". Repeat the flag for each.
         sort: A fact. With a minus before it, the largest come first.
-        columns: Facts between commas, besides those of --where and --sort.
+        columns: Facts between commas, in place of the usual ones.
         limit: The most rows to show.
         date: YYYY-MM-DD; today by default.
         memory_id: The decision history whose open calls are shown.

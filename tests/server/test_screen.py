@@ -1,13 +1,16 @@
 """`market_screen` and the `screen` command."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from tickerdesk.cli.main import run as command
+from tickerdesk.market.records import Statement
 from tickerdesk.server.tools.research import screen
 
 from support.desk import at, call, connect, refusal
+from support.paper_market import day, history, paper_desk
 
 DAY = "2025-05-20"
 
@@ -21,9 +24,9 @@ def folder(tmp_path):
     """Three shares that end at 10, 20 and 30. NEW has no week of prices, and GONE left in April."""
     folder = tmp_path / "data"
     (folder / "universes").mkdir(parents=True)
-    days = [f"2025-05-{day}" for day in (12, 13, 14, 15, 16, 19, 20)]
+    days = [f"2025-05-{number}" for number in (12, 13, 14, 15, 16, 19, 20)]
     for name, close, first in (("LOW", 10, 0), ("HIGH", 30, 0), ("NEW", 20, 5)):
-        rows = [f"{day},{close}" for day in days[first:]]
+        rows = [f"{date},{close}" for date in days[first:]]
         (folder / f"{name}.csv").write_text("\n".join(["date,close", *rows]))
     spells = "ticker,start,end\nLOW,,\nHIGH,,\nNEW,,\nNOFILE,,\nGONE,,2025-04-01\n"
     (folder / "universes/few.csv").write_text(spells)
@@ -61,12 +64,64 @@ async def test_rows_agree_with_the_snapshot_and_show_the_call_that_is_still_open
         facts = (await call(client, "market_snapshot", ticker="MSFT", date=DAY))["facts"]
         assert msft["return_3m_pct"] == pytest.approx(facts["return_3m_pct"]["value"], rel=1e-4)
         assert (jpm["open_call"]["date"], msft["open_call"]) == ("2025-04-15", None)
+        both = await client.call_tool("market_screen", {"date": "2025-04-23", "sort": "pe_ttm"})
+        first = both.structured_content["rows"][0]
+        dates = [each["date"] for each in (first["open_call"], *first["older_calls"])]
+        assert dates == ["2025-04-22", "2025-04-15"]
+        assert all(f"{date} to " in both.content[0].text for date in dates)
+        assert first.keys() >= jpm.keys() and first["net_margin_ttm_pct"] > 0
         (unh,) = (await call(client, "market_screen", tickers=["UNH"], date="2025-04-21"))["rows"]
         assert unh["caution"].startswith("odd quarter (P/E 1") and msft["caution"] is None
         earlier = await call(client, "market_screen", date="2025-04-14")
         assert earlier["rows"][0]["open_call"] is None
         banks = await call(client, "market_screen", date=DAY, where=[below("current_ratio", 99)])
         assert "does not suit" in banks["left_out"]["JPM"] and banks["matched"] == 1
+
+
+async def test_money_in_several_currencies_is_labelled_and_warned_of_where_it_decides(tmp_path):
+    async with paper_desk(tmp_path, {"AAA": 100, "BBB.DE": 50}) as client:
+        filed = at("2024-05-01T11:00")()
+        client.market.filings["AAA"] = [
+            Statement(
+                day("2024-03-31"), "quarter", filed, "CNY", {"revenue": 9e6, "eps_diluted": 2}
+            )
+        ]
+
+        async def doubts(*where):
+            found = await call(client, "market_screen", tickers=["AAA", "BBB.DE"], where=where)
+            return [each for each in found["warnings"] if "unconverted" in each or "unit" in each]
+
+        assert await doubts(below("close", 70)) == ["close is compared unconverted, in EUR, USD."]
+        assert await doubts(below("close", "sma_20")) == []
+        assert "unconverted for AAA" in (await doubts(below("eps_last_quarter", "close")))[0]
+        assert "differ in unit" in (await doubts(below("rsi_14", "close")))[0]
+        found = await call(
+            client, "market_screen", tickers=["AAA"], columns=["revenue_last_quarter"]
+        )
+    (row,) = found["rows"]
+    assert (row["currency"], row["other_currencies"]) == ("USD", {"revenue_last_quarter": "CNY"})
+    assert found["columns"] == {"revenue_last_quarter": "Revenue, last reported quarter"}
+
+
+async def test_every_row_keeps_its_warnings(tmp_path):
+    market = {f"T{n}": replace(history(10), warnings=[f"Feed {n} is late."]) for n in range(12)}
+    async with paper_desk(tmp_path, market) as client:
+        found = await call(client, "market_screen", tickers=list(market), columns=["close"])
+    assert sum("is late" in warning for warning in found["warnings"]) == 12
+
+
+async def test_rows_beyond_a_reply_are_cut_and_counted(tmp_path):
+    names = [f"T{number}" for number in range(200)]
+    async with paper_desk(
+        tmp_path, dict.fromkeys(names, history(10, until="2024-01-10"))
+    ) as client:
+        found = await call(client, "market_screen", tickers=names, limit=200, date="2024-01-10")
+        stale = await client.call_tool("market_screen", {"tickers": names})
+    shown = [row["ticker"] for row in found["rows"]]
+    assert found["matched"] == 200 and len(shown) > 100 and shown == names[: len(shown)]
+    assert f"room for {len(shown)} of the 200 rows" in found["warnings"][0]
+    assert "prices end on 2024-01-10" in stale.structured_content["left_out"]["T0"]
+    assert "prices end on 2024-01-10" in stale.content[0].text
 
 
 async def test_with_a_run_it_keeps_that_clock_and_its_cells_can_be_cited(tmp_path):

@@ -13,7 +13,7 @@ from ....market.screen import MAX_TICKERS, ScreenQuery
 from ....portfolio.screening import Lists, screen_lists
 from ...clock import run_dated
 from ...jobs import Jobs, job_reply
-from ...toolkit import DEFAULT_WAIT_SECONDS, Reply, tool
+from ...toolkit import DEFAULT_WAIT_SECONDS, Reply, fullest_reply, tool
 from .reading import Date, RunId, research_reply
 
 # The rows that a run takes in as facts. Its record is rewritten at every step.
@@ -74,7 +74,12 @@ async def _reply(
     found = await screen_lists(services, Lists(**lists), query, when, memory_id)
     joined = await join_run(services, run_id, found.facts(ROWS_JOINED))
     example = f"\nEach cell's id is like {joined.facts[0].id}." if joined.facts else ""
-    return research_reply(found.text() + example, found.as_data(), found.warnings, joined)
+
+    def reply_with(rows: int) -> Reply:
+        shown = found.first(rows)
+        return research_reply(shown.text() + example, shown.as_data(), shown.warnings, joined)
+
+    return fullest_reply(len(found.screen.rows), reply_with)
 
 
 TOOLS = [market_screen]
