@@ -154,6 +154,8 @@ class Statement:
     estimated: bool = False
     # The company's name today, where the source gives it.
     filer: str | None = None
+    # The shares outstanding on its report's cover, some weeks on, over its average diluted count.
+    outstanding_to_diluted: float | None = None
 
     @property
     def filed(self) -> dt.date | None:

@@ -20,6 +20,8 @@ _SLACK = dt.timedelta(days=20)
 _QUARTER_SLACK = dt.timedelta(days=35)
 # A period this old has been followed by a report that the source lacks.
 OVERDUE_DAYS = {"quarter": 150, "year": 490}
+# A later count replaces a period's average if this far from it. Beyond the second, it is a slip.
+_COUNT_MOVED, _COUNT_MISTYPED = 0.05, 3
 
 
 @dataclass(frozen=True)
@@ -198,8 +200,31 @@ class Accounts:
         return None
 
     def shares(self) -> float | None:
-        shares = self.newest("diluted_shares")
-        return shares.value if shares else None
+        """The newest average diluted count, or a later one after a large issue or buyback."""
+        if (average := self.newest("diluted_shares")) is None:
+            return None
+        stated = next(
+            s
+            for s in self.statements
+            if s.period_end == average.end and "diluted_shares" in s.values
+        )
+        on_cover = 0 if stated.foreign else stated.outstanding_to_diluted or 0
+        if 1 + _COUNT_MOVED < on_cover < _COUNT_MISTYPED:
+            return average.value * on_cover
+        late = self._fourth_quarters_count(stated)
+        return late if late and abs(late / average.value - 1) > _COUNT_MOVED else average.value
+
+    def _fourth_quarters_count(self, year: Statement) -> float | None:
+        """What the year's average leaves. A loss counts no options, so one in a mixed year errs."""
+        if year.span != "year":
+            return None
+        quarters = [self.quarter_before(year.period_end, back) for back in range(4)]
+        counts = self.alike([year, *quarters[1:]], "diluted_shares")
+        profits = self.alike(quarters, "net_income")
+        if not (counts and profits) or min(profits) <= 0 <= max(profits):
+            return None
+        count = 4 * counts[0] - sum(counts[1:])
+        return count if 1 / _COUNT_MISTYPED < count / counts[0] < _COUNT_MISTYPED else None
 
     def leave_out(self, name: str, end: dt.date, why: str) -> None:
         ends = self.left_out.setdefault((name, why), [])

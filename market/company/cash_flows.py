@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from .accounts import Accounts, Total
-from .multiples import for_common_shares, free_cash_flow, funds_from_operations
+from .multiples import for_common_shares, funds_from_operations
 from .odd_quarters import in_trailing_year
 
 Method = Literal[
@@ -88,27 +88,28 @@ def _start(accounts: Accounts) -> Start | None:
         common = equity.value - (accounts.balance("preferred_stock", equity.end) or 0)
         method = "net income less the equity that growth needs"
         return replace(profit, method=method, equity=common) if common > 0 else None
-    is_reit = accounts.business == "reit"
-    flow = funds_from_operations(accounts) if is_reit else free_cash_flow(accounts)
-    revenue = accounts.twelve_months("revenue", flow.end) if flow else None
-    if flow is None or not revenue:
-        if profit is None or is_reit:
+    if accounts.business == "reit":
+        funds = funds_from_operations(accounts)
+        if not (funds and (revenue := accounts.twelve_months("revenue", funds.end))):
             return None
-        lacking = "The accounts give no free cash flow, so net income stands in for it."
-        return replace(profit, caveat=" ".join(filter(None, [lacking, profit.caveat])))
-    if is_reit:
         upkeep = "Funds from operations are before the upkeep of buildings, so values err high."
-        return Start("funds from operations", flow.end, revenue, flow.value, caveat=upkeep)
-    pay = accounts.twelve_months("stock_pay", flow.end)
+        return Start("funds from operations", funds.end, revenue, funds.value, caveat=upkeep)
+    # After a restatement, revenue's newest twelve months may end before the cash flow's.
+    found = accounts.trailing_together("revenue", "operating_cash_flow", "capital_expenditure")
+    if not (found and found[1][0]):
+        lacking = "The accounts give no free cash flow, so net income stands in for it."
+        return profit and replace(profit, caveat=" ".join(filter(None, [lacking, profit.caveat])))
+    end, (revenue, earned, spent) = found
+    pay = accounts.twelve_months("stock_pay", end)
     method = "free cash flow" if pay is None else "free cash flow less stock pay"
-    start = Start(method, flow.end, revenue, flow.value - (pay or 0))
+    start = Start(method, end, revenue, earned - spent - (pay or 0))
+    caveats = ["The accounts give no stock pay, so none is taken off."] if pay is None else []
     if profit and profit.cash_flow > 0 and start.cash_flow < profit.cash_flow / 2:
-        low = (
+        caveats.append(
             f"The cash flow is {start.margin:.1%} of revenue, and net income {profit.margin:.1%}. "
             "If the gap is investment that will ease, try a scenario with a higher margin."
         )
-        return replace(start, caveat=low)
-    return start
+    return replace(start, caveat=" ".join(caveats) or None)
 
 
 def _profit(accounts: Accounts) -> Start | None:

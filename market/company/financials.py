@@ -38,6 +38,8 @@ _MARGINS: dict[str, Item] = {
     "net_margin_pct": "net_income",
     "efficiency_ratio_pct": "noninterest_expense",
 }
+# These can be empty though the source has their figures: after a loss, or with negative equity.
+_RESTS_ON = {"eps_growth_pct": "eps_diluted", "return_on_equity_pct": "equity"}
 
 
 @dataclass(frozen=True)
@@ -249,7 +251,10 @@ def _limits(company: Company, accounts: Accounts, periods: Sequence[Period]) -> 
             "Revenue was restated, and not for all of these periods, so their levels are not all "
             "comparable. Each growth rate compares like with like."
         )
-    if empty := [key for key in periods[0].values if all(p.values[key] is None for p in periods)]:
-        yield f"Not in {source}, so left empty: {', '.join(empty)}."
+    empty = [key for key in periods[0].values if all(p.values[key] is None for p in periods)]
+    if lacking := [key for key in empty if _RESTS_ON.get(key, key) in empty]:
+        yield f"Not in {source}, so left empty: {', '.join(lacking)}."
+    if any((period.values.get("equity") or 0) < 0 for period in periods):
+        yield "There is no return on equity where equity is below zero."
     if accounts.latest.foreign:
         yield "Per-share figures are of the company's own shares, not of a depositary receipt."

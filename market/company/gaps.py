@@ -128,7 +128,7 @@ def _incomplete(statements: Records[Statement], latest: Statement) -> list[str]:
     earlier = (s for s in statements.items if s.span == latest.span and s is not latest)
     before = next(earlier, latest)
     missing = [item for item in before.values if item not in latest.values]
-    if latest.values.keys() >= {"revenue", "net_income"} or not missing:
+    if not {"revenue", "net_income"}.intersection(missing):
         return []
     return [
         f"{statements.source} lacks these for the {latest.span} to {latest.period_end}: "

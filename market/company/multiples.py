@@ -1,13 +1,16 @@
 """What one price asks for one set of accounts."""
 
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ...core.catalogue import FactId
 from ..catalogue import fundamentals as ids
 from ..catalogue import industries
 from ..catalogue import valuation as value_ids
-from ..records import Statement
+from ..records import Item, Statement
 from .accounts import Accounts, Total, ratio
+
+_RECOUNTED = "on the shares after a recent issue or buyback, not the last period's average"
 
 
 class Measure(NamedTuple):
@@ -15,6 +18,13 @@ class Measure(NamedTuple):
 
     value: float
     note: str = ""
+
+
+class _Ratio(NamedTuple):
+    id: FactId
+    top: FactId
+    bottom: Callable[[Accounts], Total | None]
+    called: str
 
 
 def multiples_of(accounts: Accounts, price: float) -> dict[FactId, Measure]:
@@ -25,40 +35,46 @@ def multiples_of(accounts: Accounts, price: float) -> dict[FactId, Measure]:
         if value is not None and accounts.business in fact_id.declaration.suits:
             found[fact_id] = Measure(value, note)
 
-    def over(fact_id: FactId, amount: float, total: Total | None) -> None:
-        if total:
-            add(fact_id, ratio(amount, total.value), accounts.date_note(total.end))
-
     if eps := accounts.trailing_year("eps_diluted"):
         add(ids.PE_TTM, ratio(price, eps.value), f"on the year to {eps.end}")
         add(value_ids.EARNINGS_YIELD, eps.value / price, accounts.date_note(eps.end))
     if (value := market_value(accounts, price)) is None:
         return found
+    earning = value_of_average_shares(accounts, price)
     if not eps and (profit := owners_profit(accounts)):
-        add(ids.PE_TTM, ratio(value, profit.value), f"on net income, year to {profit.end}")
-        add(value_ids.EARNINGS_YIELD, profit.value / value, accounts.date_note(profit.end))
-    add(ids.MARKET_CAP, value, "on diluted shares")
-    revenue, cash_flow = accounts.trailing_year("revenue"), free_cash_flow(accounts)
-    over(ids.PRICE_TO_SALES, value, revenue)
-    over(ids.PRICE_TO_BOOK, value, accounts.newest("equity"))
-    over(industries.PRICE_TO_TANGIBLE_BOOK, value, tangible_equity(accounts))
-    over(industries.PRICE_TO_FFO, value, funds_from_operations(accounts))
-    over(value_ids.PRICE_TO_FCF, value, cash_flow)
+        add(ids.PE_TTM, ratio(earning, profit.value), f"on net income, year to {profit.end}")
+        add(value_ids.EARNINGS_YIELD, profit.value / earning, accounts.date_note(profit.end))
+    add(ids.MARKET_CAP, value, "on diluted shares" if value == earning else _RECOUNTED)
     for fact_id, total in (
-        (value_ids.FCF_YIELD, cash_flow),
+        (value_ids.FCF_YIELD, free_cash_flow(accounts)),
         (value_ids.BUYBACK_YIELD, accounts.trailing_year("buybacks")),
     ):
         if total:
             add(fact_id, total.value / value, accounts.date_note(total.end))
     if debt := net_debt(accounts):
         others = (accounts.balance(i, debt.end) for i in ("minority_interest", "preferred_stock"))
-        whole = value + debt.value + sum(filter(None, others))
-        add(value_ids.ENTERPRISE_VALUE, whole, f"on the balance sheet of {debt.end}")
-        if whole > 0:
-            over(value_ids.EV_TO_SALES, whole, revenue)
-            over(value_ids.EV_TO_EBIT, whole, accounts.trailing_year("operating_income"))
-            over(value_ids.EV_TO_EBITDA, whole, ebitda(accounts))
+        note = f"on the balance sheet of {debt.end}"
+        if accounts.balance("investments", debt.end) is None:
+            note += ", with no securities taken off"
+        add(value_ids.ENTERPRISE_VALUE, value + debt.value + sum(filter(None, others)), note)
+    for each in _RATIOS:
+        top = found.get(each.top)
+        if top and top.value > 0 and (total := each.bottom(accounts)):
+            add(each.id, ratio(top.value, total.value), accounts.date_note(total.end))
     return found
+
+
+def why_no_ratios(accounts: Accounts, found: Mapping[FactId, Measure]) -> Iterator[str]:
+    """For each that suits the business and is not among `found`, though its numerator is."""
+    for each in _RATIOS:
+        suits = accounts.business in each.id.declaration.suits
+        if suits and each.id not in found and (top := found.get(each.top)):
+            if top.value <= 0:
+                yield f"{each.id} (cash exceeds market value and debt)"
+            elif each.bottom(accounts):
+                yield f"{each.id} ({each.called} is not above zero)"
+            else:
+                yield f"{each.id} (the accounts give no figure for {each.called})"
 
 
 def market_value(accounts: Accounts, price: float) -> float | None:
@@ -70,6 +86,12 @@ def market_value(accounts: Accounts, price: float) -> float | None:
         accounts.leave_out("market value", size.end, "out of all proportion to the accounts")
         return None
     return price * shares
+
+
+def value_of_average_shares(accounts: Accounts, price: float) -> float:
+    """What a P/E sets against profit: new shares have not yet earned their part of it."""
+    average = accounts.newest("diluted_shares")
+    return price * average.value if average else 0
 
 
 def owners_profit(accounts: Accounts) -> Total | None:
@@ -126,3 +148,20 @@ def tangible_equity(accounts: Accounts) -> Total | None:
         return None
     preferred = accounts.balance("preferred_stock", intangible.end) or 0
     return Total(equity - intangible.value - preferred, intangible.end)
+
+
+def _trailing(item: Item) -> Callable[[Accounts], Total | None]:
+    return lambda accounts: accounts.trailing_year(item)
+
+
+_CAP, _WHOLE = ids.MARKET_CAP, value_ids.ENTERPRISE_VALUE
+_RATIOS = (
+    _Ratio(ids.PRICE_TO_SALES, _CAP, _trailing("revenue"), "revenue"),
+    _Ratio(ids.PRICE_TO_BOOK, _CAP, lambda accounts: accounts.newest("equity"), "equity"),
+    _Ratio(industries.PRICE_TO_TANGIBLE_BOOK, _CAP, tangible_equity, "tangible equity"),
+    _Ratio(industries.PRICE_TO_FFO, _CAP, funds_from_operations, "FFO"),
+    _Ratio(value_ids.PRICE_TO_FCF, _CAP, free_cash_flow, "free cash flow"),
+    _Ratio(value_ids.EV_TO_SALES, _WHOLE, _trailing("revenue"), "revenue"),
+    _Ratio(value_ids.EV_TO_EBIT, _WHOLE, _trailing("operating_income"), "operating income"),
+    _Ratio(value_ids.EV_TO_EBITDA, _WHOLE, ebitda, "EBITDA"),
+)

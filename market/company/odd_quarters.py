@@ -53,10 +53,14 @@ def odd_quarters(accounts: Accounts, count: int) -> list[OddQuarter]:
         # A new level, which the quarters on either side share, is no oddity.
         sides = [each for days, each in apart if days < 120]
         is_level = len(sides) == 2 and all(abs(margin - each) < gap / 2 for each in sides)
+        # Nor is the newest, where the one before it had come most of the way.
+        is_trend = quarter is margins[0][0] and any(
+            0.5 < (each - usual) / (margin - usual) <= 1 for each in sides if is_far
+        )
         is_season = any(
             abs(days - 365) < 20 and abs(margin - each) < gap / 3 for days, each in apart
         )
-        if is_far and not is_season and not is_level:
+        if is_far and not (is_season or is_level or is_trend):
             found.append(OddQuarter(quarter, margin, usual, (margin - usual) * revenue))
     return found
 

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from statistics import median
 
 from ...core.catalogue import FactId
@@ -17,7 +18,7 @@ from ..view import MarketView
 from .company import Company, load_company
 
 MAX_NAMED = 12
-_MOST_CHOSEN, _MOST_SUGGESTED, _ENOUGH = 6, 8, 3
+_MOST_CHOSEN, _MOST_NEIGHBOURS, _ENOUGH = 6, 8, 3
 # The market prices a company that is this many times larger or smaller as another kind of thing.
 _SIZE_APART = 10
 # How many are looked at. Online, each costs three requests.
@@ -31,6 +32,8 @@ class PeerGroup:
     warnings: Sequence[str] = ()
     # A median takes so many values.
     fewest: int = _ENOUGH
+    # Of its sector's other industries. They are shown, and are in no median.
+    neighbours: Sequence[Company] = ()
 
     def values(self, multiple: FactId) -> dict[str, float]:
         """By ticker."""
@@ -92,18 +95,22 @@ async def nearest_peers(market: Market, view: MarketView, company: Company) -> P
     return PeerGroup(peers, f"same industry, nearest in size: {industry}" * bool(peers), warnings)
 
 
-async def peers_to_name(market: Market, view: MarketView, company: Company) -> str:
-    """Advice for a company with too few peers: those of its sector that are nearest in size."""
-    advice, own = "For a peer median, name the peers yourself.", company.instrument
-    try:
+async def with_neighbours(
+    market: Market, view: MarketView, company: Company, group: PeerGroup
+) -> PeerGroup:
+    """A group too small for a median gains those of the sector that are nearest in size."""
+    if not company.multiples or len(group.peers) >= group.fewest:
+        return group
+    own, listed = company.instrument, []
+    with suppress(DeskError):
         listed = await market.source.companies(own.industry)
-    except DeskError:
-        return advice
-    alike = [each for each in listed if _is_same(each.sector, own.sector)]
-    found = await _comparable(market, view, company, alike)
-    nearest = (each.instrument for each in found[:_MOST_SUGGESTED])
-    named = "; ".join(f"{each.ticker} ({each.industry or 'industry unknown'})" for each in nearest)
-    return f"{advice} Nearest in size in its sector, to choose from: {named}." if named else advice
+    sector = (each for each in listed if _is_same(each.sector, own.sector))
+    others = [each for each in sector if not _is_same(each.industry, own.industry)]
+    return replace(
+        group,
+        neighbours=(await _comparable(market, view, company, others))[:_MOST_NEIGHBOURS],
+        warnings=[*group.warnings, "For a peer median, name the peers yourself."],
+    )
 
 
 def _is_same(name: str | None, other: str | None) -> bool:

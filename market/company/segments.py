@@ -154,6 +154,11 @@ def read_segments(html: bytes, report: Document) -> Segments:
     for axis in ("segment", "product", "region"):
         splits = _splits(figures, axis, total.end)
         if not splits:
+            if any(_AXES.get(name) == axis for each in figures for name, _ in each.members):
+                warnings.append(
+                    f"Revenue by {axis} is left out: the {source} gives it only within other "
+                    "divisions. Search the filing for it."
+                )
             continue
         # The split that comes nearest to the company's revenue, and then the finest.
         key, parts = min(

@@ -101,22 +101,28 @@ def _multiples(found: Valuation, padded: bool) -> Iterator[str]:
 
 
 def _peers(found: Valuation, suffix: str, padded: bool) -> Iterator[str]:
-    group = found.peers
-    if shown := [each for each in ids.COMPARED if each in found.multiples and group.values(each)]:
-        example = f"peer.{slug(group.peers[0].instrument.ticker).upper()}.{shown[0]}"
-        if group.median(shown[0]):
-            example += f" and peer.median{suffix}.{shown[0]}"
-        yield f"Peers: {group}. Their ids are as {example}."
-        rows = (_peer_row(peer, (MARKET_CAP, *shown)) for peer in group.peers)
-        yield table(["peer", MARKET_CAP, *shown], rows, padded=padded)
+    group, compared = found.peers, [each for each in ids.COMPARED if each in found.multiples]
+    others = "Nearest in size in its sector. They are of other industries, so are in no median."
+    examples = []
+    for title, companies in ((f"Peers: {group}.", group.peers), (others, group.neighbours)):
+        shown = [each for each in compared if any(each in x.multiples for x in companies)]
+        if shown:
+            rows = (_peer_row(each, (MARKET_CAP, *shown)) for each in companies)
+            yield title
+            yield table(["peer", "industry", MARKET_CAP, *shown], rows, padded=padded)
+            examples.append(f"peer.{slug(companies[0].instrument.ticker).upper()}.{shown[0]}")
+    examples += [f"peer.median{suffix}.{each}" for each in compared if group.median(each)][:1]
+    if examples:
+        yield f"Their ids are as {' and '.join(examples)}."
 
 
 def _peer_row(peer: Company, columns: Sequence[FactId]) -> list[str]:
+    listing = peer.instrument
     cells = {
         fact_id: format_value(fact_id.declaration, measure.value, peer.currency or "")
         for fact_id, measure in peer.multiples.items()
     }
-    return [peer.instrument.ticker, *(cells.get(each, "-") for each in columns)]
+    return [listing.ticker, listing.industry or "-", *(cells.get(each, "-") for each in columns)]
 
 
 def _priced_in(found: Valuation, padded: bool) -> Iterator[str]:
@@ -133,7 +139,7 @@ def _priced_in(found: Valuation, padded: bool) -> Iterator[str]:
     if start.equity:
         sentences.append(f"Equity, less any stated preferred, is {format_amount(start.equity)}.")
     if start.shares:
-        sentences.append(f"There are {format_amount(start.shares)} diluted shares.")
+        sentences.append(f"The market value is of {format_amount(start.shares)} shares.")
     yield " ".join([*sentences, cash_flows.CONVENTION])
     yield _lines([fact for fact in found.facts if fact.id == implied])
     if found.sensitivity:
@@ -163,7 +169,11 @@ def _scenarios(found: Valuation, suffix: str, padded: bool) -> Iterator[str]:
         header = ["id", "value", "upside", "growth", "margin", "years", "discount"]
         header += ["lasting growth", "share of value from later years"]
         yield table(header, rows, padded=padded)
-        yield f"Their ids are as {rows[0][0]}.value and {rows[0][0]}.upside_pct."
+        yield (
+            f"Each value rests on the assumptions in its row. A discount rate that was not given "
+            f"is assumed to be {cash_flows.DISCOUNT:.0%}, whatever the company. "
+            f"Their ids are as {rows[0][0]}.value and {rows[0][0]}.upside_pct."
+        )
 
 
 def with_warnings(text: str, warnings: Sequence[str]) -> str:

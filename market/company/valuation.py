@@ -21,8 +21,9 @@ from . import cash_flows
 from .cash_flows import Start
 from .company import Company, load_company
 from .financials import no_accounts
+from .multiples import why_no_ratios
 from .own_history import Standing, own_history
-from .peers import MAX_NAMED, PeerGroup, named_peers, nearest_peers, peers_to_name
+from .peers import MAX_NAMED, PeerGroup, named_peers, nearest_peers, with_neighbours
 from .scenarios import Scenario, ScenarioValue, scenario_facts, value_scenarios
 from .segments import slug
 
@@ -68,10 +69,10 @@ class Valuation:
         sheet = FactSheet("the caller's assumptions", self.date, self.instrument.currency or "")
         scenario_facts(sheet, self.scenarios, suffix)
         sheet.source = "peers' accounts and prices"
-        for multiple in filter(self.peers.values, ids.COMPARED):
+        for multiple in ids.COMPARED:
             median = ids.PEER_MULTIPLE.member(name=f"median{suffix}", multiple=multiple)
             sheet.add(median, self.peers.median(multiple), f"of {self.peers}")
-            for peer in self.peers.peers:
+            for peer in (*self.peers.peers, *self.peers.neighbours):
                 if measure := peer.multiples.get(multiple):
                     name = slug(peer.instrument.ticker).upper()
                     sheet.add(ids.PEER_MULTIPLE.member(name=name, multiple=multiple), *measure)
@@ -94,6 +95,10 @@ class Valuation:
             "peers": [peer.instrument.ticker for peer in peers],
             "peers_chosen_by": self.peers.chosen_by or None,
             "peer_multiples": {peer.instrument.ticker: _points(peer) for peer in peers},
+            "sector_neighbours": {
+                each.instrument.ticker: {"industry": each.instrument.industry, **_points(each)}
+                for each in self.peers.neighbours
+            },
             "implied_growth_pct": self.value_of(ids.IMPLIED_GROWTH),
             "implied_return_on_equity_pct": self.value_of(ids.IMPLIED_RETURN_ON_EQUITY),
             "sensitivity": self.sensitivity,
@@ -144,9 +149,11 @@ async def company_valuation(
     start = cash_flows.start_of(company.accounts)
     values, unvalued = value_scenarios(company, start, scenarios)
     standings, no_history = own_history(company)
-    group = await (
-        named_peers(market, view, named) if named else nearest_peers(market, view, company)
-    )
+    if named:
+        group = await named_peers(market, view, named)
+    else:
+        nearest = await nearest_peers(market, view, company)
+        group = await with_neighbours(market, view, company, nearest)
     estimates = await view.get(ESTIMATES)
     basics, limits = fundamental_facts(company)
     facts = [
@@ -158,8 +165,6 @@ async def company_valuation(
     ]
     warnings = [*prices.warnings, *limits, *_limits(company, start), *unvalued, *no_history]
     warnings += group.warnings
-    if company.multiples and not named and len(group.peers) < group.fewest:
-        warnings.append(await peers_to_name(market, view, company))
     return Valuation(
         company.instrument,
         view.as_of.date,
@@ -232,6 +237,8 @@ def _limits(company: Company, start: Start | None) -> Iterator[str]:
     has_debt_ratios = company.business in ids.ENTERPRISE_VALUE.declaration.suits
     if has_debt_ratios and ids.ENTERPRISE_VALUE not in company.multiples:
         yield f"No enterprise value: {source} does not give both total debt and cash."
+    if unsound := list(why_no_ratios(company.accounts, company.multiples)):
+        yield f"Left out: {'; '.join(unsound)}."
     if start is None:
         lacking = cash_flows.why_no_start(company.accounts)
         yield f"No discounted cash flow: {source} does not give {lacking}."

@@ -38,12 +38,16 @@ def _over_years(sheet: FactSheet, accounts: Accounts) -> None:
     note = f"a year, to {years[0].period_end}"
     sheet.add(ids.REVENUE_CAGR_3Y, accounts.growth_over(years[0], "revenue", 3), note)
     sheet.add(ids.REVENUE_CAGR_5Y, accounts.growth_over(years[0], "revenue", 5), "a year")
-    sheet.add(ids.EPS_CAGR_5Y, accounts.growth_over(years[0], "eps_diluted", 5), "a year")
-    five = (
-        accounts.margin(accounts.year_before(years[0], back), "net_income") for back in range(5)
+    *five, first = (
+        accounts.margin(accounts.year_before(years[0], back), "net_income") for back in range(6)
     )
-    if len(margins := [margin for margin in five if margin is not None]) >= 4:
-        sheet.add(ids.NET_MARGIN_5Y, median(margins), "median")
+    margins = [margin for margin in five if margin is not None]
+    usual = median(margins) if len(margins) >= 4 else None
+    # A write-down or a windfall in the first year makes the rate, and not the business.
+    is_odd = first and usual and not 0.5 < first / usual < 2
+    note = f"a year, from a year with a net margin of {first:.1%}" if is_odd else "a year"
+    sheet.add(ids.EPS_CAGR_5Y, accounts.growth_over(years[0], "eps_diluted", 5), note)
+    sheet.add(ids.NET_MARGIN_5Y, usual, "median")
 
 
 def _of_revenue(sheet: FactSheet, accounts: Accounts) -> None:

@@ -10,7 +10,7 @@ from ..company.accounts import Accounts, ratio, same_day_ratio
 from ..company.company import Company
 from ..company.fourth_quarter import DERIVED, derived_eps
 from ..company.gaps import ODD_BEFORE, gaps_in, missing_measures
-from ..company.multiples import free_cash_flow, owners_profit
+from ..company.multiples import free_cash_flow, owners_profit, value_of_average_shares
 from ..company.odd_quarters import OddQuarter, in_trailing_year, is_revenue_spike, odd_quarters
 from ..company.returns import return_on
 from ..prices import Prices
@@ -140,10 +140,11 @@ def _valuation(
     for fact_id, measure in company.multiples.items():
         if fact_id.declaration.topic == ids.FUNDAMENTAL_FACTS.topic:
             sheet.add(fact_id, *measure)
-    value, profit = company.multiples.get(ids.MARKET_CAP), owners_profit(accounts)
-    if odd and value and profit:
+    price, profit = company.price, owners_profit(accounts)
+    if odd and price and profit and ids.MARKET_CAP in company.multiples:
+        value = value_of_average_shares(accounts, price)
         usual = profit.value - sum(each.excess for each in odd)
-        sheet.add(ids.PE_NORMALISED, ratio(value.value, usual), "odd quarters at the usual margin")
+        sheet.add(ids.PE_NORMALISED, ratio(value, usual), "odd quarters at the usual margin")
 
 
 def _dividend_yield(sheet: FactSheet, prices: Prices) -> None:

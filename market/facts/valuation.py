@@ -34,7 +34,7 @@ def valuation_facts(company: Company) -> list[Fact]:
     value = company.multiples.get(MARKET_CAP)
     if value and company.accounts and (start := cash_flows.start_of(company.accounts)):
         rates = (
-            f"discounted at {cash_flows.DISCOUNT:.0%}, with lasting growth of "
+            f"discounted at an assumed {cash_flows.DISCOUNT:.0%}, with lasting growth of "
             f"{cash_flows.TERMINAL_GROWTH:.1%}"
         )
         note = f"a year for {cash_flows.YEARS} years in {start.method}, {rates}"

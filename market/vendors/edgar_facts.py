@@ -16,7 +16,14 @@ from ..kinds.documents import ANNUAL_FORMS
 from ..listings import dashed
 from ..records import PER_SHARE, Item, Origin, PublicFloat, Records, Statement, finite
 from ..sources.base import known_after
-from .edgar_tags import TAGS, Reading, read_items, states_securities, states_total_revenue
+from .edgar_tags import (
+    AMORTISATION_DUE,
+    TAGS,
+    Reading,
+    read_items,
+    states_securities,
+    states_total_revenue,
+)
 
 Span = Literal["quarter", "year"]
 _FOREIGN_FORMS = ("20-F", "40-F", "6-K")
@@ -29,6 +36,8 @@ _SOONEST, _LATEST = dt.timedelta(_LENGTHS[1][0]), dt.timedelta(_LENGTHS[1][-1])
 _RESTATED, _MATERIAL = 0.01, 0.005
 _SMALLEST_SPLIT = 1.2
 _MOST_SHARES = 1e11
+# Of the amortisation that is due next year. A recent takeover makes this year's less.
+_LEAST_AMORTISED = 0.5
 
 
 class _Period(NamedTuple):
@@ -53,6 +62,7 @@ class _Filing:
         default_factory=lambda: defaultdict(lambda: defaultdict(dict))
     )
     public_float: PublicFloat | None = None
+    outstanding: float = 0
 
     def has_form(self, forms: tuple[str, ...]) -> bool:
         return any(form.startswith(forms) for form in self.forms)
@@ -104,10 +114,15 @@ def _filings(facts: dict[str, Any]) -> list[_Filing]:
                     filings[filed] = _Filing(dt.date.fromisoformat(filed))
                 filings[filed].forms.add(row["form"])
                 filings[filed].tagged[currency][period][tag] = finite(row["val"])
-    for row in facts.get("dei", {}).get("EntityPublicFloat", {}).get("units", {}).get("USD", ()):
-        if row["filed"] in filings:
-            held = PublicFloat(dt.date.fromisoformat(row["end"]), finite(row["val"]))
-            filings[row["filed"]].public_float = held
+
+    def on_covers(tag: str, unit: str) -> Iterator[tuple[_Filing, dict[str, Any]]]:
+        rows = facts.get("dei", {}).get(tag, {}).get("units", {}).get(unit, ())
+        return ((filings[row["filed"]], row) for row in rows if row["filed"] in filings)
+
+    for filing, row in on_covers("EntityPublicFloat", "USD"):
+        filing.public_float = PublicFloat(dt.date.fromisoformat(row["end"]), finite(row["val"]))
+    for filing, row in on_covers("EntityCommonStockSharesOutstanding", "shares"):
+        filing.outstanding = finite(row["val"])
     return [filings[day] for day in sorted(filings)]
 
 
@@ -160,6 +175,7 @@ class _Books:
         counts, annual = filing.tagged[None], filing.has_form(ANNUAL_FORMS)
         amounts = filing.tagged[self._currency]
         self._had_securities |= any(map(states_securities, amounts.values()))
+        newest = max((period.end for period in amounts if period.quarters), default=filing.day)
         readings = {
             period: read_items(
                 amounts[period] | counts[period],
@@ -168,8 +184,7 @@ class _Books:
                 had_securities=self._had_securities,
             )
             for period in sorted({*amounts, *counts})
-            # Some quarterly reports also give the last twelve months, which are no fiscal year.
-            if annual or period.quarters < 4
+            if annual or _suits_a_quarterly(period, newest)
         }
         self._usual_total = any(map(states_total_revenue, amounts.values()))
         for end, quarters in list(readings):
@@ -182,8 +197,12 @@ class _Books:
             for item, reading in items.items():
                 best[item] = min(reading.rank, best.get(item, reading.rank))
         stated = {period: self._usable(period, found, best) for period, found in readings.items()}
-        for values in stated.values():
+        due = max((each.get(AMORTISATION_DUE, 0) for each in amounts.values()), default=0)
+        for period, values in stated.items():
             self._rescale_shares(values)
+            # So little leaves out amortisation, which the filer gives under a tag of its own.
+            if values.get("depreciation", math.inf) < due * period.quarters / 4 * _LEAST_AMORTISED:
+                del values["depreciation"]
         return stated
 
     def _usable(
@@ -194,7 +213,7 @@ class _Books:
         return {
             item: value
             for item, (rank, value) in found.items()
-            if rank == best[item] or item not in held
+            if item not in held or (rank == best[item] and not _lost_its_sign(item, found, held))
         }
 
     def _rescale_shares(self, values: dict[Item, float]) -> None:
@@ -245,7 +264,10 @@ class _Books:
             count / held[min(held, key=lambda day: abs(day - end))] for end, count in counts.items()
         ]
         split = round(jumps[0]) if jumps[0] > 1 else 1 / round(1 / jumps[0])
-        return split if all(math.isclose(jump, split, rel_tol=0.08) for jump in jumps) else 1
+        # The present's count has also moved on, as when a first profit makes options dilute it.
+        slacks = (0.08 if end <= max(held) else 0.2 for end in counts)
+        fits = (math.isclose(j, split, rel_tol=s) for j, s in zip(jumps, slacks, strict=True))
+        return split if all(fits) else 1
 
     def _restated_in(self, stated: dict[_Period, dict[Item, float]]) -> set[Item]:
         """A figure that only catches up with an earlier restatement starts no new basis."""
@@ -301,6 +323,8 @@ class _Books:
         if earlier and (earlier.values, earlier.origins) == (values, origins):
             return None
         is_newest = end >= max(self._statements, default=(end,))[0]
+        count = values.get("diluted_shares")
+        on_cover = filing.outstanding / count if is_newest and count else None
         return Statement(
             end,
             span,
@@ -312,6 +336,7 @@ class _Books:
             filing.has_form(_FOREIGN_FORMS),
             earlier.public_float if earlier else filing.public_float if is_newest else None,
             filer=self._filer,
+            outstanding_to_diluted=earlier.outstanding_to_diluted if earlier else on_cover,
         )
 
     def _latest(self, period: _Period) -> dict[Item, _Figure]:
@@ -331,11 +356,23 @@ class _Books:
         return self._ends[bisect_left(self._ends, first) : bisect_right(self._ends, last)]
 
 
+def _suits_a_quarterly(period: _Period, newest: dt.date) -> bool:
+    """Its last twelve months are no fiscal year, and a flow from two years back is misdated."""
+    return not period.quarters or (period.quarters < 4 and (newest - period.end).days < 700)
+
+
 def _is_the_year(quarter: dict[Item, Reading] | None, year: dict[Item, Reading]) -> bool:
     """Some filers give the year's revenue the dates of its last quarter."""
     if not (quarter and "revenue" in quarter and "revenue" in year):
         return False
     return math.isclose(quarter["revenue"].value, year["revenue"].value, rel_tol=0.05)
+
+
+def _lost_its_sign(item: Item, found: dict[Item, Reading], held: dict[Item, list[_Figure]]) -> bool:
+    """Some filers repeat a profitable period's cash flow with a minus that it never had."""
+    profit, was = found.get("net_income"), held[item][-1].value
+    is_flipped = item == "operating_cash_flow" and -found[item].value == was > 0
+    return is_flipped and profit is not None and profit.value > 0
 
 
 def _less(totals: list[_Figure], parts: list[_Figure]) -> _Figure | None:

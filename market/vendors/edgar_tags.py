@@ -1,5 +1,6 @@
 """Which XBRL tags, of US GAAP and of IFRS, make up each item of the accounts."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -19,6 +20,10 @@ _OLDER_REVENUE = ("SalesRevenueNet", "RealEstateRevenueNet")
 _SALES_PARTS = ("SalesRevenueGoodsNet", "SalesRevenueServicesNet")
 REVENUE_TAGS = ("RevenuesNetOfInterestExpense", *_TOTAL_REVENUE, *_CONTRACTS, *_OLDER_REVENUE)
 _COMMON_INCOME = "NetIncomeLossAvailableToCommonStockholdersBasic"
+_BASIC_SHARES = "WeightedAverageNumberOfSharesOutstandingBasic"
+_ALL_CAPITAL_SPENDING = "PaymentsToAcquireProductiveAssets"
+# What the intangibles on a balance sheet will cost in the year after it.
+AMORTISATION_DUE = "FiniteLivedIntangibleAssetsAmortizationExpenseNextTwelveMonths"
 _EQUITY_WITH_MINORITIES = (
     "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
     "Equity",
@@ -51,7 +56,7 @@ _FLOWS: dict[Item, tuple[str, ...]] = {
     ),
     "capital_expenditure": (
         "PaymentsToAcquirePropertyPlantAndEquipment",
-        "PaymentsToAcquireProductiveAssets",
+        _ALL_CAPITAL_SPENDING,
         "PurchaseOfPropertyPlantAndEquipmentClassifiedAsInvestingActivities",
     ),
     "pretax_income": (
@@ -140,7 +145,7 @@ _MATURING_DEBT = (
     "LongTermDebtAndCapitalLeaseObligationsCurrent",
     "ConvertibleDebtCurrent",
 )
-_SHORT_DEBT = ("ShortTermBorrowings", "CommercialPaper")
+_SHORT_DEBT_PARTS = ("CommercialPaper", "OtherShortTermBorrowings")
 _ALL_LONG_DEBT = (
     "LongTermDebt",
     "LongTermDebtAndCapitalLeaseObligationsIncludingCurrentMaturities",
@@ -164,10 +169,12 @@ _LONG_INVESTMENTS = (
     "AvailableForSaleSecuritiesNoncurrent",
 )
 _SHORT_INVESTMENT_PARTS = ("DebtSecuritiesCurrent", "EquitySecuritiesFvNi")
+_OTHER_INVESTMENTS = ("MarketableSecurities", "OtherShortTermInvestments")
 # The last is from the notes, which do not say how many of them count as cash already.
 _SECURITIES = (
     *_SHORT_INVESTMENTS,
     *_LONG_INVESTMENTS,
+    *_OTHER_INVESTMENTS,
     _SHORT_INVESTMENT_PARTS[0],
     "AvailableForSaleSecuritiesDebtSecurities",
 )
@@ -175,9 +182,10 @@ _INTANGIBLES = ("IntangibleAssetsNetExcludingGoodwill", "FiniteLivedIntangibleAs
 _DEPRECIATION = ("Depreciation", "DepreciationExpense")
 _AMORTISATION = ("AmortizationOfIntangibleAssets", "AmortisationExpense")
 _OTHERS = (
-    REVENUE_TAGS, _RENTS, _SALES_PARTS, _BALANCE_TOTALS, _MATURING_DEBT, _SHORT_DEBT,
+    REVENUE_TAGS, _RENTS, _SALES_PARTS, _BALANCE_TOTALS, _MATURING_DEBT, _SHORT_DEBT_PARTS,
     _ALL_LONG_DEBT, _ALL_DEBT, _IFRS_DEBT, _SECURITIES, _SHORT_INVESTMENT_PARTS, _INTANGIBLES,
-    _DEPRECIATION, _AMORTISATION, ("DebtCurrent", "Goodwill"),
+    _DEPRECIATION, _AMORTISATION,
+    ("DebtCurrent", "ShortTermBorrowings", "Goodwill", _BASIC_SHARES, AMORTISATION_DUE),
 )  # fmt: skip
 TAGS = frozenset(tag for tags in (*_FLOWS.values(), *_BALANCES.values(), *_OTHERS) for tag in tags)
 _RANKS: dict[str, tuple[Item, int]] = {
@@ -219,6 +227,10 @@ def read_items(
     equity, minorities = found.get("equity"), found.get("minority_interest")
     if equity and minorities and _BALANCES["equity"][equity.rank] in _EQUITY_WITH_MINORITIES:
         found["equity"] = Reading(equity.rank, equity.value - minorities.value)
+    # Where both are given, the smaller is from a note on one part of the other.
+    if (spent := found.get("capital_expenditure")) and _ALL_CAPITAL_SPENDING in tagged:
+        whole = max(spent.value, tagged[_ALL_CAPITAL_SPENDING])
+        found["capital_expenditure"] = Reading(spent.rank, whole)
     sums = (
         _balance_sums(tagged, found, had_securities) if balance else _flow_sums(tagged, usual_total)
     )
@@ -230,6 +242,7 @@ def read_items(
 
 def _flow_sums(tagged: Tagged, usual_total: bool) -> Iterator[tuple[Item, float | None]]:
     yield "common_income", tagged.get(_COMMON_INCOME)
+    yield "diluted_shares", _undiluted_shares(tagged)
     total, contracts = _total_revenue(tagged), _first(tagged, _CONTRACTS)
     # Hedging losses can put the total below its part, but a stray total is a subtotal in a note.
     if total and (usual_total or total >= (contracts or 0)):
@@ -247,6 +260,15 @@ def _flow_sums(tagged: Tagged, usual_total: bool) -> Iterator[tuple[Item, float 
         yield "revenue", _sum(*map(tagged.get, _SALES_PARTS)) or total
     if (depreciation := _first(tagged, _DEPRECIATION)) is not None:
         yield "depreciation", depreciation + (_first(tagged, _AMORTISATION) or 0)
+
+
+def _undiluted_shares(tagged: Tagged) -> float | None:
+    """A company whose shares nothing dilutes may give only the basic count."""
+    shares = tagged.get(_BASIC_SHARES)
+    profit, eps = _first(tagged, _FLOWS["net_income"]), _first(tagged, _FLOWS["eps_diluted"])
+    if shares and profit and eps and math.isclose(profit / shares, eps, rel_tol=0.01):
+        return shares
+    return None
 
 
 def _total_revenue(tagged: Tagged) -> float | None:
@@ -269,6 +291,8 @@ def _balance_sums(
     if short is None and _SHORT_INVESTMENT_PARTS[0] in tagged:
         short = _sum(*map(tagged.get, _SHORT_INVESTMENT_PARTS))
     listed = _sum(short, _first(tagged, _LONG_INVESTMENTS))
+    if listed is None:
+        listed = _sum(*map(tagged.get, _OTHER_INVESTMENTS))
     # IFRS has no tag for marketable securities at all.
     has_none = not had_securities and "EquityAndLiabilities" not in tagged
     yield "investments", 0 if listed is None and has_none else listed
@@ -277,7 +301,8 @@ def _balance_sums(
 
 def _debt(tagged: Tagged, long: float | None) -> float | None:
     """Borrowings, without operating leases."""
-    maturing, short = _first(tagged, _MATURING_DEBT), _first(tagged, _SHORT_DEBT)
+    maturing = _first(tagged, _MATURING_DEBT)
+    short = tagged.get("ShortTermBorrowings", _sum(*map(tagged.get, _SHORT_DEBT_PARTS)))
     if long is not None:
         # Some filers give the maturing debt under both tags.
         current = tagged.get("DebtCurrent", short if short == maturing else _sum(short, maturing))
@@ -285,7 +310,9 @@ def _debt(tagged: Tagged, long: float | None) -> float | None:
     if (total := _first(tagged, _ALL_DEBT)) is not None:
         return total
     if (total := _first(tagged, _ALL_LONG_DEBT)) is not None:
-        return total + (short or 0)
+        # Beside a line of current debt, this tag is the balance sheet's line for the rest.
+        is_rest = "DebtCurrent" in tagged and maturing is None and _ALL_LONG_DEBT[0] in tagged
+        return total + (tagged["DebtCurrent"] if is_rest else short or 0)
     return _sum(*map(tagged.get, _IFRS_DEBT))
 
 

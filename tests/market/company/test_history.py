@@ -146,6 +146,12 @@ async def test_an_ifrs_filer_is_read_in_its_own_currency(tmp_path, research):
         ("VST", "2021-06-01", "2021-03-31", "revenue", 3_207),
         # The first filing after the split repeats no earlier count of shares.
         ("PANW", "2025-06-02", "2022-10-31", "diluted_shares", 338.4 * 2),
+        # Nor does it show at once, as a first profit raised the diluted count by a sixth.
+        ("PANW", "2022-12-01", "2022-04-30", "diluted_shares", 98.9 * 3),
+        # A note gives one purchase of land under the usual tag for capital expenditure.
+        ("PANW", "2022-06-01", "2022-01-31", "capital_expenditure", 115.3 - 34.6),
+        # A year on, the half year's cash flow is repeated with a minus.
+        ("SBUX", "2024-08-15", "2023-07-02", "operating_cash_flow", 4_063.7 - 2_360.8),
     ],
 )
 async def test_filers_slips(tmp_path, research, ticker, date, end, key, millions):
@@ -203,6 +209,45 @@ async def test_nothing_filed_later_changes_a_result(tmp_path, research, real_dat
     path.write_text(json.dumps(whole))
     assert with_later[1]["multiples"]["pe_ttm"]["own_months"] > 50
     assert await results() == with_later
+
+
+async def test_a_misdated_figure_restates_nothing(tmp_path, research):
+    copy_facts(research, tmp_path, "INTC")
+    write_prices(tmp_path, "INTC", 20)
+    facts, _ = await facts_of(tmp_path, "INTC", "2024-08-15")
+    assert facts["revenue_ttm"] / MILLION == 12_833 + 12_724 + 15_406 + 14_158
+
+
+@pytest.mark.parametrize(
+    ("ticker", "date", "end", "is_odd"),
+    [
+        # Net margins of 24%, 33%, 40% and 43%: a trend.
+        ("PLTR", "2026-02-27", "2025-12-31", False),
+        ("BA", "2026-02-27", "2025-12-31", True),
+        ("BA", "2025-02-27", "2024-12-31", True),
+    ],
+)
+async def test_the_end_of_a_trend_is_no_odd_quarter(tmp_path, research, ticker, date, end, is_odd):
+    copy_facts(research, tmp_path, ticker)
+    assert bool((await history(tmp_path, ticker, date))["by_end"][end]["odd"]) == is_odd
+
+
+async def test_growth_from_a_year_with_a_write_down_says_so(tmp_path, research):
+    copy_facts(research, tmp_path, "PG")
+    async with connect(tmp_path / "home", data_dir=tmp_path) as client:
+        texts = [
+            (await client.call_tool("company_financials", {"ticker": "PG", "date": date}))
+            for date in ("2025-03-14", "2025-09-15")
+        ]
+    assert "+33.3%, a year, from a year with a net margin of 5.8%" in texts[0].content[0].text
+    assert "from a year with" not in texts[1].content[0].text
+
+
+def test_a_division_that_is_only_within_another_is_named(research):
+    report = Document("id", "10-K", "10-K", dt.date(2025, 2, 5), None, "folder", None)
+    html = (research / "sec" / "filings" / "googl-10-k-2025-02-05.html").read_bytes()
+    [warning] = read_segments(html, report).warnings
+    assert "Revenue by product is left out" in warning
 
 
 def test_no_fourth_quarter_is_derived_across_a_restatement():

@@ -52,6 +52,50 @@ async def test_the_multiples(acme):
     assert "has 17 month-ends" in " ".join(reply["warnings"])
 
 
+async def test_what_is_missing_has_its_reason(tmp_path):
+    write_prices(tmp_path, "ACME")
+    values = {k: v for k, v in ACME.items() if k not in ("depreciation", "stock_pay")}
+    write_years(tmp_path, "ACME", **values | {"equity": -5e6})
+    warnings = (await value(tmp_path))["warnings"]
+    assert "The accounts give no stock pay, so none is taken off." in warnings
+    assert (
+        "Left out: price_to_book (equity is not above zero); "
+        "ev_to_ebitda (the accounts give no figure for EBITDA)."
+    ) in warnings
+
+
+@pytest.mark.parametrize(
+    ("ticker", "date", "millions", "pe"),
+    [
+        # On the cover, after buying Xilinx. The quarter's average was 1,410 million.
+        ("AMD", "2022-05-16", 1620.5, 50 / 2.67),
+        # The cover gives a million times too many.
+        ("AMD", "2012-08-15", 755, None),
+        # With no cover, from the year's average of 647 million. It had 750 million.
+        ("BA", "2025-03-14", 740, None),
+        # The P/E stays on the average, as earnings of 6.63 a share are.
+        ("CVX", "2026-02-27", 2002, 50 / 6.63),
+    ],
+)
+async def test_market_value_follows_a_large_issue(tmp_path, research, ticker, date, millions, pe):
+    copy_facts(research, tmp_path, ticker)
+    write_prices(tmp_path, ticker, first=f"{date[:4]}-01-04", last=date)
+    (tmp_path / f"{ticker}.splits.csv").write_text("date,ratio\n")
+    reply = await value(tmp_path, ticker, date)
+    assert reply["market_cap"] / 50e6 == pytest.approx(millions, rel=0.002)
+    assert now(reply).get("pe_ttm") == (pe and pytest.approx(pe, rel=0.01))
+
+
+async def test_a_restatement_of_revenue_does_not_change_the_method(tmp_path, research):
+    copy_facts(research, tmp_path, "KMB")
+    write_prices(tmp_path, "KMB", 133, last="2025-08-15")
+    assumed = (await value(tmp_path, "KMB", "2025-08-15"))["assumptions"]
+    assert (assumed["method"], assumed["year_to"]) == (
+        "free cash flow less stock pay",
+        "2025-03-31",
+    )
+
+
 async def test_a_scenario_agrees_with_the_formula_for_a_growing_annuity(acme):
     bull = {"growth_pct": 12, "margin_pct": 15, "years": 7, "discount_pct": 10}
     reply = await value(acme, scenarios=[{"name": "bull", **bull, "terminal_growth_pct": 2}])
@@ -148,7 +192,9 @@ async def test_peers_are_of_the_industry_and_of_like_size_and_a_median_takes_thr
     write_instruments(acme, rows[1], *rows[3:], "RAIL,USD,XNYS,Industrials,Rail")
     two = await value(acme)
     assert (two["peers"], two["multiples"]["pe_ttm"]["peer_median"]) == (["AAA", "BBB"], None)
-    assert "to choose from: RAIL (Rail); AAA (Tools); BBB (Tools)." in str(two["warnings"])
+    [(ticker, neighbour)] = two["sector_neighbours"].items()
+    assert (ticker, neighbour["industry"], neighbour["pe_ttm"]) == ("RAIL", "Rail", 20)
+    assert three["sector_neighbours"] == {}
     named = await value(acme, peers=["rail", "NO", "ACME"])
     assert (named["peers"], named["multiples"]["pe_ttm"]["peer_median"]) == (["RAIL"], 20)
     assert "NO is left out" in str(named["warnings"])

@@ -4,10 +4,14 @@ import pytest
 
 from tickerdesk.market.kinds.statements import STATEMENTS
 from tickerdesk.market.vendors.edgar_facts import read_company_facts
+from tickerdesk.market.vendors.edgar_tags import AMORTISATION_DUE
 
+from support.companies import company_facts
 from support.vendors import chart
 
 CONTACT = {"sec_contact": "Research desk@example.org"}
+
+BASIC = "WeightedAverageNumberOfSharesOutstandingBasic"
 
 
 @pytest.fixture
@@ -65,6 +69,32 @@ def test_cash_and_securities_are_as_the_balance_sheet_has_them(
     [path] = research.glob(f"sec/companyfacts/*{ticker}*.json")
     *_, latest = (s for s in read_company_facts(path.read_bytes()) if str(s.period_end) == end)
     assert round(latest.values[item] / 1e9, 1) == billions
+
+
+@pytest.mark.parametrize(
+    ("tagged", "item", "expected"),
+    [
+        # As Tesla, Coca-Cola, Exxon Mobil and AMD tag theirs.
+        ({"LongTermDebt": 5535, "DebtCurrent": 2343}, "total_debt", 7878),
+        (
+            {"LongTermDebtNoncurrent": 42375, "LongTermDebtCurrent": 648}
+            | {"CommercialPaper": 1139, "OtherShortTermBorrowings": 360},
+            "total_debt",
+            44522,
+        ),
+        ({"MarketableSecurities": 1723, "OtherShortTermInvestments": 2020}, "investments", 3743),
+        ({"EarningsPerShareDiluted": 1.64, BASIC: 4331}, "diluted_shares", 4331),
+        ({"EarningsPerShareDiluted": 1.5, BASIC: 4331}, "diluted_shares", None),
+        ({"Depreciation": 441, AMORTISATION_DUE: 2371}, "depreciation", None),
+        ({"Depreciation": 441, AMORTISATION_DUE: 20}, "depreciation", 441),
+    ],
+)
+def test_an_item_is_whole_or_is_missing(tagged, item, expected):
+    flows = {"NetIncomeLoss": 7082, **tagged}
+    balances = {"LiabilitiesAndStockholdersEquity": 1e5, **tagged}
+    periods = {("2024-01-01", "2024-12-31"): flows, (None, "2024-12-31"): balances}
+    [year] = read_company_facts(company_facts(("2025-02-14", "10-K", periods)))
+    assert year.values.get(item) == expected
 
 
 def test_later_filings_change_no_earlier_statement(recorded):
