@@ -26,6 +26,7 @@ _MOST_REMEMBERED = 1000
 class SignIns(Service):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
+        self._folder = self.settings.cache_folder / "sign-ins"
         # The address and the time of each wrong token.
         self._wrong: deque[tuple[str, float]] = deque(maxlen=_MOST_REMEMBERED)
 
@@ -33,7 +34,7 @@ class SignIns(Service):
         if self.settings.auth_token is None or bears_token(request.headers, self.settings):
             return True
         with suppress(OSError, ValueError):
-            return float(self._file_of(_cookie(request)).read_text("utf-8")) > self._now()
+            return not self._has_expired(self._file_of(_cookie(request)))
         return False
 
     def must_wait(self, request: Request) -> bool:
@@ -48,6 +49,7 @@ class SignIns(Service):
 
     def begin(self, request: Request, back_to: str) -> Response:
         """Goes to `back_to` only if that is a path of this server."""
+        self._delete_expired()
         cookie = secrets.token_urlsafe(32)
         write_text(self._file_of(cookie), str(self._now() + SIGNED_IN_SECONDS))
         response = RedirectResponse(back_to if re.fullmatch(r"/(\w.*)?", back_to) else "/", 303)
@@ -67,10 +69,19 @@ class SignIns(Service):
         response.delete_cookie(_cookie_name(request))
         return response
 
+    def _delete_expired(self) -> None:
+        for file in self._folder.glob("*"):
+            with suppress(OSError, ValueError):
+                if self._has_expired(file):
+                    file.unlink()
+
+    def _has_expired(self, file: Path) -> bool:
+        return float(file.read_text("utf-8")) <= self._now()
+
     def _file_of(self, cookie: str) -> Path:
         token = self.settings.auth_token.get_secret_value() if self.settings.auth_token else ""
         name = hmac.digest(token.encode(), cookie.encode(), "sha256").hex()
-        return self.settings.cache_folder / "sign-ins" / name
+        return self._folder / name
 
     def _now(self) -> float:
         return self.services.now().timestamp()
