@@ -51,7 +51,7 @@ async def describe_view(
     """`subject` is the run's id or the ticker. A part that fails is null, and is in `problems`."""
     if view == "run":
         return describe(RunUpdate(await services.get(RunStore).load(subject), []))
-    visit, problems = Visit(services, seconds=_WAIT_SECONDS), {}
+    visit, problems = Visit(services, seconds=_WAIT_SECONDS, retry="failures"), {}
 
     async def part(
         name: str, say: Callable[[T], Said], query: Query[T | None], *given: Hashable

@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections.abc import Hashable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ...core.background import BackgroundTasks
 from ...core.pages.panel import Panel, Query, load_panel
@@ -12,6 +13,9 @@ from ...core.services import Service, Services
 from ...memory.files import path_of
 
 T = TypeVar("T")
+# Which kept results are loaded again. A page that renews itself asks for "nothing": it would never
+# be whole if each renewal began its slow panels anew.
+Retry = Literal["nothing", "failures", "all"]
 
 # How long a result is shown again, unless the depots or the calls change first.
 KEPT_SECONDS = 30
@@ -21,22 +25,37 @@ _MOST_SECONDS = 600
 _MOST_LOADING = 50
 
 
-class _Kept(NamedTuple):
+@dataclass
+class _Kept:
     panel: Panel[Any]
     # The state of the calls when its loading began.
     calls: Hashable
     expires: float
+    # Until then it is not retried, or a slow result would never be seen.
+    was_shown: bool = False
+
+    def serves(self, retry: Retry) -> bool:
+        is_retried = retry == "all" or (retry == "failures" and self.panel.problem is not None)
+        return time.monotonic() < self.expires and not (self.was_shown and is_retried)
+
+    def show(self) -> Panel[Any]:
+        self.was_shown = True
+        return self.panel
 
 
 class Panels(Service):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
-        self._tasks: BackgroundTasks[Hashable, Panel[Any]] = BackgroundTasks()
+        self._tasks: BackgroundTasks[Hashable, _Kept] = BackgroundTasks()
         # Oldest first.
         self._kept: dict[Hashable, _Kept] = {}
 
     async def get(
-        self, query: Query[T], arguments: tuple[Hashable, ...], seconds: float
+        self,
+        query: Query[T],
+        arguments: tuple[Hashable, ...],
+        seconds: float,
+        retry: Retry = "nothing",
     ) -> Panel[T]:
         """After `seconds` the panel is `loading`, and the work goes on for the next request."""
         deadline = time.monotonic() + seconds
@@ -48,25 +67,25 @@ class Panels(Service):
             if not earlier.done():
                 return Panel(loading=True)
         kept = self._kept.get(key)
-        if kept and kept.calls == calls and time.monotonic() < kept.expires:
-            return kept.panel
+        if kept and kept.calls == calls and kept.serves(retry):
+            return kept.show()
         if key not in self._tasks.by_key and len(self._tasks.by_key) >= _MOST_LOADING:
             return Panel(loading=True)
         task = self._tasks.start(key, lambda: self._load(key, calls, query, arguments))
         await asyncio.wait([task], timeout=deadline - time.monotonic())
-        return task.result() if task.done() else Panel(loading=True)
+        return task.result().show() if task.done() else Panel(loading=True)
 
     async def stop(self) -> None:
         await self._tasks.stop()
 
     async def _load(
         self, key: Hashable, calls: Hashable, query: Query[T], arguments: tuple[Hashable, ...]
-    ) -> Panel[T]:
+    ) -> _Kept:
         panel = await load_panel(self.services, query, *arguments, seconds=_MOST_SECONDS)
         now = time.monotonic()
         fresh = [(other, kept) for other, kept in self._kept.items() if now < kept.expires]
         self._kept = dict([*fresh[-_MOST_KEPT:], (key, _Kept(panel, calls, now + KEPT_SECONDS))])
-        return panel
+        return self._kept[key]
 
 
 def _state(database: Path) -> Hashable:

@@ -32,6 +32,7 @@ from . import (
     ticker,
     wiki,
 )
+from .panels import Retry
 from .sign_in import WRONG_TOKEN_SECONDS, SignIns
 from .visit import Redirect, View, Visit
 
@@ -106,9 +107,7 @@ class _Mistyped(Route):
         self._others = others
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        is_browser = scope.get("method") == "GET" and "text/html" in Headers(scope=scope).get(
-            "accept", ""
-        )
+        is_browser = scope.get("method") == "GET" and _is_navigation(Headers(scope=scope))
         if is_browser and all(route.matches(scope)[0] is not Match.FULL for route in self._others):
             return super().matches(scope)
         return Match.NONE, {}
@@ -181,7 +180,7 @@ class _Dashboard:
             signed_in=settings.auth_token is not None,
             has_tickers=visit.offers("market"),
         )
-        return replace(visit, site=site)
+        return replace(visit, site=site, retry=_retry_of(request.headers))
 
     def _refusal_of_form(self, visit: Visit) -> Response | None:
         if hmac.compare_digest(visit.given.get("form_key", "").encode(), self._form_key.encode()):
@@ -197,6 +196,18 @@ class _Dashboard:
     ) -> Response:
         html = Visit(self._services, problem=problem).render("sign_in.html", back_to=back_to)
         return HTMLResponse(html, status, {"WWW-Authenticate": "Bearer"})
+
+
+def _is_navigation(headers: Headers) -> bool:
+    """A browser opening an address, and not a script or another program."""
+    return "text/html" in headers.get("accept", "")
+
+
+def _retry_of(headers: Headers) -> Retry:
+    if not _is_navigation(headers):
+        return "nothing"
+    is_reload = headers.get("cache-control") in ("max-age=0", "no-cache")
+    return "all" if is_reload else "failures"
 
 
 async def _with_form(visit: Visit, request: Request) -> Visit:

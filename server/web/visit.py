@@ -11,7 +11,7 @@ from ...core.pages import Site, render
 from ...core.pages.panel import Panel, Query
 from ...core.ratings import ACTION_OF
 from ...core.services import Services
-from .panels import Panels
+from .panels import Panels, Retry
 
 T = TypeVar("T")
 
@@ -32,6 +32,7 @@ class Visit:
     query: Mapping[str, str] = field(default_factory=dict)
     # How long to wait for a panel, if not PAGE_SECONDS.
     seconds: float | None = None
+    retry: Retry = "nothing"
 
     def text(self, name: str) -> str | None:
         return self.given.get(name, "").strip() or None
@@ -51,7 +52,8 @@ class Visit:
 
     async def panel(self, query: Query[T], /, *arguments: Hashable) -> Panel[T]:
         """Of `query(services, *arguments)`."""
-        return await self.services.get(Panels).get(query, arguments, self.seconds or PAGE_SECONDS)
+        seconds = self.seconds or PAGE_SECONDS
+        return await self.services.get(Panels).get(query, arguments, seconds, self.retry)
 
     async def panel_of(self, toolset: str, query: Query[T], /, *arguments: Hashable) -> Panel[T]:
         """Empty while the toolset is off."""

@@ -159,7 +159,8 @@ async def test_each_page_has_its_content_and_fits_a_phone(page, path, words):
     assert "A bug" not in await page.content()
     assert await page.evaluate("document.documentElement.scrollWidth") <= 390
     # A figure that is cut off reads as another figure.
-    for table in await page.get_by_role("group", name=re.compile("^(Open calls|Ledger)$")).all():
+    names = re.compile("^(Open calls|Ledger|Calls made at the time)$")
+    for table in await page.get_by_role("group", name=names).all():
         assert await table.evaluate("box => box.scrollWidth - box.clientWidth") == 0
 
 
@@ -252,8 +253,15 @@ async def test_a_slow_vendor_holds_up_only_its_panel_which_then_arrives(site, pa
         site.source.answers.set()
     await expect(section(page, "Documents")).to_contain_text("10-K")
     await expect(section(page, "Valuation")).to_contain_text("Still loading")
+    await page.get_by_role("link", name="5y").focus()
     may_value.set()
     await expect(section(page, "Valuation")).to_contain_text("P/E")
+    await expect(page.get_by_role("link", name="5y")).to_be_focused()
+    may_value.clear()
+    await page.reload()
+    await expect(section(page, "Valuation")).to_contain_text("Still loading")
+    may_value.set()
+    await expect(page.locator("[data-follow]")).to_have_count(0)
 
 
 async def test_an_import_is_corrected_previewed_and_only_then_stored(site, page):

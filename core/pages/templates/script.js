@@ -60,19 +60,31 @@
     input.setCustomValidity(isLarge ? "Too large. Use: tickerdesk portfolio import FILE" : "");
   });
 
+  // In place, since the server takes a reload as the wish to load every panel again.
+  function replacePage(page) {
+    const focused = document.activeElement.closest("main *");
+    for (const part of ["title", "style", "main"]) {
+      document.querySelector(part).replaceWith(page.querySelector(part));
+    }
+    const alike = focused ? [...document.querySelectorAll(`main ${focused.localName}`)] : [];
+    alike.find((each) => each.isEqualNode(focused))?.focus({ preventScroll: true });
+  }
+
+  const loadingIn = (element) => (element ? Number(element.dataset.follow || Infinity) : 0);
+
   // An element with `data-follow` is renewed from the server. Its value, if any, counts the panels
-  // that are loading. The page reloads once that count falls, or the element is gone.
+  // that are loading. The whole page is replaced once that count falls, or the element is gone.
   async function follow() {
     const shown = document.querySelector("[data-follow]");
     if (!shown || !location.protocol.startsWith("http")) return;
     try {
       const html = await (await fetch(location.href)).text();
       const page = new DOMParser().parseFromString(html, "text/html");
+      if (!page.querySelector("main#content")) throw new Error("A proxy answered.");
       const fresh = page.querySelector("[data-follow]");
       const isTyping = document.activeElement.matches("input") && document.activeElement.value;
-      const hasMore = !fresh || Number(fresh.dataset.follow) < Number(shown.dataset.follow);
-      if (hasMore && !isTyping) return location.reload();
-      if (fresh && fresh.innerHTML !== shown.innerHTML) shown.replaceChildren(...fresh.childNodes);
+      if (loadingIn(fresh) < loadingIn(shown) && !isTyping) replacePage(page);
+      else if (fresh && fresh.innerHTML !== shown.innerHTML) shown.replaceChildren(...fresh.childNodes);
       shown.classList.remove("offline");
     } catch {
       shown.classList.add("offline");
