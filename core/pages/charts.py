@@ -70,6 +70,8 @@ class Chart:
     path: str = ""
     guide: str = ""
     columns: list[Column] = field(default_factory=list)
+    # Where a column has no value, which must not look like a zero.
+    missing: list[Reading] = field(default_factory=list)
     levels: list[Level] = field(default_factory=list)
     dots: list[Dot] = field(default_factory=list)
 
@@ -160,10 +162,15 @@ def bar_chart(
     scale, slot = _Scale.around([0, *(value for _, value in known)]), 100 / len(labels)
     middles = [round(slot * (index + 0.5), 2) for index in range(len(labels))]
     zero, width = scale.y(0), round(slot * _BAR_SHARE, 2)
+    readings = [
+        Reading(x, scale.y(value or 0), f"{label}: {'no figure' if value is None else show(value)}")
+        for x, label, value in zip(middles, labels, values, strict=True)
+    ]
     return Chart(
         grid=scale.grid(4, unit),
         ticks=[(middles[index], labels[index]) for index in sorted({0, len(labels) - 1})],
-        readings=[Reading(middles[i], scale.y(v), f"{labels[i]}: {show(v)}") for i, v in known],
+        readings=readings,
+        missing=[at for at, value in zip(readings, values, strict=True) if value is None],
         columns=[
             Column(
                 round(middles[index] - width / 2, 2),

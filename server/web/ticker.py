@@ -1,6 +1,7 @@
 """One ticker: its chart with the desk's calls, accounts, valuation, documents and runs."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from ...core.catalogue import Declaration, Unit
 from ...core.errors import BadInput
 from ...core.facts import format_value
 from ...core.pages.charts import Chart, Mark, bar_chart, line_chart
+from ...core.ratings import hold_band
 from ...core.services import Services
 from ...core.tickers import parse_ticker
 from ...knowledge.documents.queries import list_documents, search_documents
@@ -34,6 +36,7 @@ from .visit import Redirect, Visit
 # In sessions.
 RANGES = {"3m": 63, "1y": 252, "5y": 1260}
 _MOST_CALLS = 300
+_SPAN_DAYS = {"quarter": 91, "year": 365}
 # The first four of these that the company has are drawn.
 _CHARTED = (
     "revenue", "operating_margin_pct", "eps_diluted", "free_cash_flow", "return_on_equity_pct",
@@ -91,6 +94,7 @@ async def page(visit: Visit) -> str:
         history_charts=_history_charts,
         shown=_shown,
         describe=describe,
+        hold_band=hold_band,
         catalogue=MARKET_CATALOGUE,
     )
 
@@ -154,15 +158,27 @@ def _history(found: Financials) -> list[tuple[Declaration, list[float | None]]]:
 
 
 def _history_charts(found: Financials) -> list[tuple[str, Chart]]:
-    periods, charts = found.periods[::-1], []
-    labels = [f"{period.period_end:%Y-%m}" for period in periods]
+    slots, charts = _slots(found), []
+    labels = [label for label, _ in slots]
     for key in _CHARTED:
         declared = COLUMNS[key][0].declaration
-        values = [period.values.get(key) for period in periods]
+        values = [known.get(key) for _, known in slots]
         unit = "%" if declared.unit is Unit.PERCENT else ""
         if chart := bar_chart(labels, values, show=partial(_shown, declared), unit=unit):
             charts.append((declared.metric, chart))
     return charts[:4]
+
+
+def _slots(found: Financials) -> list[tuple[str, Mapping[str, float | None]]]:
+    """Each period's label and values, oldest first. One that the source lacks keeps its place."""
+    slots, before = [], None
+    for period in found.periods[::-1]:
+        if before:
+            missing = round((period.period_end - before).days / _SPAN_DAYS[found.span]) - 1
+            slots += [(f"After {before:%Y-%m}", {})] * missing
+        slots.append((f"{period.period_end:%Y-%m}", period.values))
+        before = period.period_end
+    return slots
 
 
 def _shown(declared: Declaration, value: float | None) -> str:
