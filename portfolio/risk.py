@@ -320,9 +320,8 @@ def _price_warnings(quotes: Quotes, tickers: Iterable[str]) -> list[str]:
 
 
 def _share(fraction: float | None) -> float | None:
-    """With enough decimals that a hundred of them still sum to 100.00."""
-    return None if fraction is None else round(100 * fraction, 4)
+    return None if fraction is None else in_percent(fraction)
 
 
 def _beta(beta: float | None) -> float | None:
-    return None if beta is None else round(beta, 3)
+    return None if beta is None else round(beta, 6)

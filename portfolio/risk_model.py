@@ -75,7 +75,8 @@ class RiskModel:
 
 
 def in_percent(fraction: float) -> float:
-    return round(100 * fraction, 2)
+    """With far more decimals than are shown, so that rounding it again gives the true digit."""
+    return round(100 * fraction, 4)
 
 
 async def risk_model(

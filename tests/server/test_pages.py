@@ -1,11 +1,13 @@
 """What the dashboard refuses, and its pages with no browser."""
 
 import asyncio
+import json
 import re
 import socket
 import subprocess
 import sys
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -13,11 +15,13 @@ from starlette.applications import Starlette
 
 from tickerdesk.agents.engine.desk import Desk
 from tickerdesk.agents.reports import page as note
+from tickerdesk.core.errors import DeskError
+from tickerdesk.market.company.financials import company_financials
 from tickerdesk.market.errors import UnknownSymbol
 from tickerdesk.market.market import Market
 from tickerdesk.market.sources.demo import DemoSource
 from tickerdesk.portfolio.holdings import Holding, HoldingsStatement, set_holdings
-from tickerdesk.server.web import chat_text, visit
+from tickerdesk.server.web import chat_text, panels, ticker, visit
 from tickerdesk.server.web.panels import Panels
 from tickerdesk.server.web.routes import FORMS, PAGES, page_routes
 from tickerdesk.server.web.views import view_html
@@ -68,6 +72,16 @@ async def test_wrong_tokens_are_limited_and_a_sign_in_lasts_until_the_token_chan
         async with pages(tmp_path, auth_token=token) as (client, _):
             client.cookies = cookies
             assert (await client.get("/runs")).status_code == status
+
+
+async def test_a_sign_in_deletes_those_that_have_expired(tmp_path):
+    async with pages(tmp_path, auth_token="a-long-test-token") as (client, services):
+        folder, counts = services.settings.cache_folder / "sign-ins", []
+        for days in (0, 20, 20, 40):
+            services.now.advance(days=days)
+            await client.post("/sign-in", data={"token": "a-long-test-token"})
+            counts.append(len(list(folder.iterdir())))
+    assert counts == [1, 2, 2, 1]
 
 
 class Silent(DemoSource):
@@ -167,6 +181,109 @@ async def test_calls_stored_during_a_slow_load_start_one_more_load_and_only_afte
         assert loads == [1]
         answers.set()
         assert [(await panels.get(slow, (), 60)).value for _ in range(2)] == [2, 2]
+
+
+async def test_a_visit_retries_a_failure_and_a_reload_all_but_a_renewal_nothing(
+    tmp_path, monkeypatch
+):
+    loads = []
+
+    async def counted(services, symbol):
+        loads.append(symbol)
+        if len(loads) < 3:
+            raise DeskError("The vendor is down.")
+        return await read_listing(services, symbol)
+
+    async def loads_after(headers):
+        await client.get(f"/tickers/{TICKER}", headers=headers)
+        return len(loads)
+
+    read_listing, opened = ticker.read_listing, {"accept": "text/html"}
+    monkeypatch.setattr(ticker, "read_listing", counted)
+    monkeypatch.setattr(chat_text, "read_listing", counted)
+    monkeypatch.setattr(panels, "KEPT_SECONDS", 600)
+    async with pages(tmp_path, toolsets="analysis,market") as (client, services):
+        assert await loads_after(opened) == 1
+        assert await loads_after({"cache-control": "no-cache"}) == 1
+        assert await loads_after(opened) == 2
+        _, data = await chat_text.describe_view(services, "ticker", TICKER)
+        assert data["problems"] == {}
+        assert await loads_after(opened) == 3
+        assert await loads_after(opened | {"cache-control": "max-age=0"}) == 4
+
+
+async def test_a_slow_failure_is_told_before_it_is_retried(tmp_path):
+    fails = asyncio.Event()
+
+    async def slow(services):
+        await fails.wait()
+        fails.clear()
+        raise DeskError("The vendor is down.")
+
+    async with pages(tmp_path) as (_, services):
+        get = services.get(Panels).get
+        assert (await get(slow, (), 0.01, "all")).loading
+        fails.set()
+        assert (await get(slow, (), 60, "all")).problem == "The vendor is down."
+        assert (await get(slow, (), 0.01, "failures")).loading
+
+
+class Down(DemoSource):
+    async def prices(self, ticker):
+        raise DeskError("The vendor is down.")
+
+
+async def words_of(services, view, subject=""):
+    return " ".join(re.sub("<[^>]*>", " ", await view_html(services, view, subject)).split())
+
+
+async def test_calls_that_could_not_be_checked_are_named_and_not_counted_as_none(tmp_path):
+    async with pages(tmp_path) as (_, services):
+        await services.get(Desk).analyze(TICKER, driver="rules", options=SHORT_RUN)
+        await set_holdings(services, None, HoldingsStatement([Holding(TICKER, 3)]))
+    async with pages(tmp_path) as (_, services):
+        services.provide(Market, Market(services, Down(services.now)))
+        overview = await words_of(services, "overview")
+        assert "Open calls – 1 ticker not checked" in overview
+        assert f"Not checked: the open calls on {TICKER}" in overview
+        assert "USD, at stale prices" in await words_of(services, "portfolio")
+
+
+async def test_a_weight_is_rounded_once(tmp_path):
+    async with pages(tmp_path) as (_, services):
+        close = (await ticker.read_listing(services, TICKER)).prices.last.close
+        for percent, shown in ((14.648, "14.6%"), (17.251, "17.3%")):
+            cash = round(1000 * close * (100 / percent - 1), 2)
+            await set_holdings(services, None, HoldingsStatement([Holding(TICKER, 1000)], cash))
+            html = await view_html(services, "portfolio")
+            # In the holdings, the risk by holding and the sectors.
+            assert re.findall(r">(1[47]\.\d%)</td>", html)[:3] == [shown] * 3
+
+
+async def test_a_pe_comes_with_its_period_and_what_an_odd_quarter_did_to_it(tmp_path):
+    async with pages(tmp_path) as (_, services):
+        services.now.set("2026-06-04T22:00")
+        found = await ticker.read_valuation(services, "VAULT.DEMO")
+        words = await words_of(services, "ticker", "VAULT.DEMO")
+    shown = {fact.id: fact.text.partition(",")[0] for fact in found.facts}
+    assert f"P/E {shown['pe_ttm']} {shown['pe_normalised']} normalised" in words
+    assert f"The normalised P/E is {shown['pe_normalised']}" in words
+    assert "P/E on the year to 2026-03-31" in words
+
+
+async def test_a_missing_period_keeps_its_place_on_a_chart_and_is_no_zero(tmp_path, monkeypatch):
+    async def with_a_hole(*arguments):
+        found = await company_financials(*arguments)
+        return replace(found, periods=[found.periods[0], *found.periods[2:4]])
+
+    monkeypatch.setattr(ticker, "company_financials", with_a_hole)
+    async with pages(tmp_path) as (client, _):
+        html = (await client.get(f"/tickers/{TICKER}?span=quarter")).text
+    revenue = re.search(r'aria-label="Revenue\..*?</figure>', html, re.DOTALL)[0]
+    readings = json.loads(re.search("data-readings='(.*?)'", revenue)[1])
+    assert [x for x, _, _ in readings] == [12.5, 37.5, 62.5, 87.5]
+    assert readings[2][2] == "After 2024-09: no figure"
+    assert (revenue.count("<rect"), revenue.count(">?</text>")) == (3, 1)
 
 
 async def test_a_mistyped_first_run_leaves_the_welcome(tmp_path):
