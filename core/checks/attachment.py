@@ -25,6 +25,7 @@ from .vocabulary import AT_ITS_WORST, COMPARED
 
 _OUT_OF = re.compile(r"(?:\d +(?:out )?of (?:the |its )?|\d/) *$")
 _COMPARED_WITH = re.compile(r"\b(?:above|below|under|than|(?:premium|discount) to) ")
+_BEATEN = re.compile(r"\b(?:beat|outpac|\w+perform|trail|lag|ahead of|behind)\w* the $")
 _VERB_AFTER = re.compile(r" (?:is|are|was|were|has|have|covers?|exceeds?|dwarfs?) ")
 _ACHIEVED = re.compile(
     r"\b(?<!to have )(?:grew|grown|compounded|delivered|achieved|earned|currently earns)"
@@ -138,6 +139,9 @@ def _claims_it(sentence: Sentence, figure: Figure, name: Mention, known: Known) 
     # In "it trades below its peers, at 24x", the figure is the stock's own.
     subject = sentence.lowered[sentence.clause(name.start)[0] : name.start]
     if "," in sentence.lowered[name.end : figure.start] and _COMPARED_WITH.search(subject):
+        return False
+    # "It beat the S&P 500 by 4 points" gives a gap.
+    if figure.before.endswith(" by ") and _BEATEN.search(subject):
         return False
     if (name.is_relation or known.is_a_fall) and AT_ITS_WORST.search(sentence.lowered):
         return False

@@ -13,13 +13,15 @@ from .sentence import in_periods
 from .stated import Stated
 from .subjects import Subject, Subjects
 from .verdict import Finding
-from .vocabulary import ADVERB, JUDGING, MODAL, PAST
+from .vocabulary import ADVERB, BENCHMARK, JUDGING, MODAL, PAST
 
 _MOVE = re.compile(
     r"\b(?:(?P<up>rose|risen|rising|rises|gained|climbed|climbing|rallied|jumped|surged|advanced"
     r"|grew|grown|growing|increased|increasing|expanded|expanding|widened|widening|improved"
     r"|improving|(?:returned|back) to growth"
-    r"|up|upwards?|higher|slop(?:es|ing) up\w*|outperform(?:s|ed|ing)|(?P<plus>positive))"
+    r"|up|upwards?|higher|slop(?:es|ing) up\w*|outperform(?:s|ed|ing)|(?P<plus>positive)"
+    rf"|(?P<beats>beat(?:s|en|ing)?|outpac\w+|ahead of)(?={BENCHMARK}))"
+    rf"|(?P<trails>trail(?:s|ed)|lag(?:s|ged|ging)?|behind)(?={BENCHMARK})"
     r"|fell|fallen|falling|falls|dropped|declined|declining|slid|slipped|sank|plunged|tumbled"
     r"|slumped|lost|shrank|shrunk|shrinking|decreased|contracted|contracting|narrowed|narrowing"
     r"|compressed|compressing|deteriorated|worsened|eroded|down|downwards?|lower"
@@ -129,13 +131,14 @@ def _changes(stated: Stated, match: re.Match[str], subject: Subject) -> list[_Ch
         return [
             _Change(k.value, str(k)) for k in facts if k.fact.signed or k.kind in _MAY_BE_NEGATIVE
         ]
+    against_the_benchmark = match["beats"] or match["trails"]
     if subject.is_the_stock:
         if figures or _OVER_ANOTHER_TIME.search(sentence.blanked, match.end(), end):
             return []
-        relative = "perform" in match[0]
+        relative = "perform" in match[0] or against_the_benchmark
         named = evidence.lexicon.named("outperformed") if relative else evidence.lexicon.moves
         return _signed(stated, evidence.having(in_periods(named, periods)), periods)
-    if len(subject.names) != 1 or not subject.facts:
+    if len(subject.names) != 1 or not subject.facts or against_the_benchmark:
         return []
     [name] = subject.names
     # Only a year's change is known, and not that from one quarter to the next.

@@ -5,7 +5,7 @@ import re
 from .lexicon import all_words, content_words
 from .quantities import Known
 from .stated import Stated
-from .vocabulary import DIRECTION, NEGATED, PAST
+from .vocabulary import BENCHMARK, DIRECTION, NEGATED, PAST
 
 # "A close above", "to get above", "from above", "room below": nothing is said to be there.
 _NO_STATEMENT = re.compile(
@@ -25,6 +25,7 @@ _OF_WORTH = re.compile(
     r"\b(?:matter|tell|say|worr|count|mean|trust|care|reveal|concern|rel[yi]|focus|weight)\w* "
     r"(?:\w+ )?(?:more|less)|\b(?:guide|gauge|measure|sign|signal|test|indicator|case|reason) than"
 )
+_THE_BENCHMARK = re.compile(BENCHMARK)
 # What each sign that words mean a fact is worth. Any word that they share is worth 1.
 _FIGURE, _NAME, _PERIOD = 8, 3, 2
 
@@ -58,7 +59,11 @@ def compared_pair(stated: Stated, word: re.Match[str]) -> tuple[Known, Known] | 
     is_of_changes = DIRECTION.search(text, start, word.start()) and word[0].endswith(" than")
     if not (left and right) or (is_of_changes and not left.fact.signed):
         return None
-    return left, right
+    # "It beat the market over a month, and not over a year" compares no period with the other.
+    is_one_measure = (
+        left.declared and right.declared and left.declared.metric == right.declared.metric
+    )
+    return None if is_one_measure and _THE_BENCHMARK.match(text, word.end()) else (left, right)
 
 
 def _names_another(stated: Stated, start: int, end: int) -> bool:

@@ -28,6 +28,8 @@ _WHEN = re.compile(
     r"(?P<year>(?<![\d$.,])20\d\d|(?<=fy)\d\d)\b(?![.,]\d)"
 )
 _WHEN_AFTER = re.compile(rf" (?:in|for) (?:the |fiscal )*{_WHEN.pattern}")
+# "A ten-year best" is the best in that time, and not a figure for all of it.
+_AN_EXTREME = re.compile(r" (?:best|worst|high|low|peak|trough|record)\b")
 _MID_YEAR = 6
 _FORWARD = re.compile(r" (?:forward|next year['’]s|expected|estimated|forecast)\b")
 _OVER_A_STRETCH = re.compile(
@@ -66,7 +68,8 @@ def other_period(
     else:
         attached, near = periods_near(sentence, figure, declared)
     if not period.label:
-        return [] if _is_not_as_noted(figure, declared, noted, [*attached, *near]) else None
+        given = [p for p in (*attached, *near) if not _AN_EXTREME.match(sentence.lowered, p.end)]
+        return [] if _is_not_as_noted(figure, declared, noted, given) else None
     if period.is_earlier:
         if any(each.fits(period) for each in attached):
             return None

@@ -109,6 +109,8 @@ COMPARED = re.compile(
     r" (?:above|below|under|beneath|higher|lower|heavier|lighter|more|less|shy|short|ahead"
     r"|dearer|cheaper|richer)\b"
 )
+# What a stock beats or trails: not "the market cap", nor "the index's 3%".
+BENCHMARK = r" (?:the|its) (?:broader )?(?:benchmark|market|index|s&p)\b(?!['’]| (?:cap|val|pri))"
 NEGATED = re.compile(r"\b(?:not|no|nor|neither|never|yet to|unable|fail\w+)\b|n['’]t")
 PAST = re.compile(
     r"\b(?:until|before|previously|had|once(?! again| more)|briefly|ago|earlier"

@@ -208,6 +208,10 @@ COMPANY = {
     "scenario.bull.value": 215.26,
     "scenario.bull.upside_pct": -0.203,
     "move.1.return_pct": (-0.076, "in one session, on 2025-04-01"),
+    "move.1.index_pct": (0.004, "in one session, on 2025-04-01"),
+    "relative_strength_3m_pct": 0.236,
+    "relative_strength_1y_pct": -0.018,
+    "return_on_equity_pct.fy2021_12": (0.164, "year to 2021-12-31"),
 }
 FILINGS = {
     "doc.1": "Sales increased 4.3% in 2024, and 6.5% in 2023. Services sales increased 12%. "
