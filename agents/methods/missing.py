@@ -4,11 +4,9 @@ from ...market.catalogue import valuation
 from ...market.catalogue.events import NEXT_EARNINGS
 from ...market.catalogue.fundamentals import FUNDAMENTAL_FACTS, REVENUE_LAST_QUARTER
 from ...market.catalogue.news import NEWS_FACTS
+from ...market.company.gaps import quarter_behind
 from ..record.document_facts import EVENT, FILING_FACTS
 from ..record.run import Run
-
-# A quarter, and the two weeks after which the earliest companies report on it.
-_NEXT_RESULTS_DAYS = 91 + 14
 
 
 def missing_evidence(run: Run) -> dict[str, str]:
@@ -33,12 +31,7 @@ def unseen_results(run: Run) -> str | None:
     if not _invests_in_a_company(run) or NEXT_EARNINGS in run.facts:
         return None
     end = next((fact.date for fact in run.pick(REVENUE_LAST_QUARTER)), None)
-    if end is None or (run.date - end).days <= _NEXT_RESULTS_DAYS:
-        return None
-    return (
-        f"The accounts end on {end}, and another quarter has ended since. If its results are out, "
-        "the price knows them, and the growth, margins and multiples here do not."
-    )
+    return end and quarter_behind(end, run.date)
 
 
 def _named_medians(run: Run) -> list[str]:

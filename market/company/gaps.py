@@ -38,6 +38,8 @@ _VITAL: dict[Business, dict[str, FactId | None]] = {
         "occupancy": None,
     },
 }
+# A quarter, and the two weeks after which the earliest companies report on it.
+_NEXT_RESULTS_DAYS = 91 + 14
 ODD_BEFORE = "against an odd quarter a year before"
 _CALLED = {"bank": "a bank or lender", "insurer": "an insurer", "reit": "a REIT"}
 
@@ -77,6 +79,16 @@ def gaps_in(company: Company, accounts: Accounts, day: dt.date) -> Iterator[str]
             else f"A quarter is missing from {source}, so twelve-month figures and the ratios on "
             f"them are for the year to {year.end}, not to {latest.period_end}."
         )
+
+
+def quarter_behind(end: dt.date, day: dt.date) -> str | None:
+    """For accounts whose last quarter closed on `end`. Results come weeks before their filing."""
+    if (day - end).days <= _NEXT_RESULTS_DAYS:
+        return None
+    return (
+        f"The accounts end on {end}, and another quarter has ended since. If its results are out, "
+        "the price knows them, and the growth, margins and multiples here do not."
+    )
 
 
 def missing_measures(company: Company, accounts: Accounts, facts: list[Fact]) -> list[str]:

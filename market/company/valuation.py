@@ -21,6 +21,7 @@ from . import cash_flows
 from .cash_flows import Start
 from .company import Company, load_company
 from .financials import no_accounts
+from .gaps import quarter_behind
 from .multiples import why_no_ratios
 from .own_history import Standing, own_history
 from .peers import MAX_NAMED, PeerGroup, named_peers, nearest_peers, with_neighbours
@@ -165,6 +166,9 @@ async def company_valuation(
     ]
     warnings = [*prices.warnings, *limits, *_limits(company, start), *unvalued, *no_history]
     warnings += group.warnings
+    latest, day = company.accounts.latest, view.as_of.date
+    if latest.span == "quarter" and not company.accounts.is_overdue(day):
+        warnings += filter(None, [quarter_behind(latest.period_end, day)])
     return Valuation(
         company.instrument,
         view.as_of.date,

@@ -114,6 +114,19 @@ async def test_briefs_name_what_is_missing_and_results_that_may_be_out(
     for stage in ("fundamentals_analyst", "researcher", "portfolio_manager"):
         assert lacks in briefs[stage] and (behind in briefs[stage]) == is_behind
     assert (behind in " ".join(run.warnings)) == is_behind
+    async with connect(tmp_path, data_dir=stockbench) as client:
+        valued = await call(client, "company_valuation", ticker="UNH", date=date)
+    assert (behind in " ".join(valued["warnings"])) == is_behind
+
+
+async def test_rules_that_take_over_from_a_client_say_that_value_played_no_part(
+    tmp_path, stockbench
+):
+    async with open_services(tmp_path, data_dir=stockbench) as services:
+        run = await opened(services, "JPM", "2025-07-31", horizon_days=252)
+    verdict = by_rules(run).entries[-1].answer
+    assert verdict["rating"] == "Buy"
+    assert "takes no account of value" in verdict["thesis"]
 
 
 async def test_a_condition_that_could_never_be_seen_to_come_true_is_refused(tmp_path, stockbench):

@@ -28,6 +28,8 @@ def recommend_by_rule(run: Run) -> Recommendation:
     thesis = f"{lineup(run)} Weighted by domain and by conviction, the balance is {stance}."
     if objection := value_objection(run):
         rating, stance, thesis = "Hold", "neutral", f"{thesis} {objection}"
+    elif _ignores_value(ACTION_OF[rating], run):
+        thesis += " This takes no account of value, as the run has no mechanical cases."
     return Recommendation(
         rating=rating, confidence=confidence_in(stance, score, run), thesis=thesis
     )
@@ -45,3 +47,7 @@ def value_objection(run: Run) -> str | None:
         f"Value makes it a Hold: even the mechanical {CASE_OF[action]} case, "
         f"{format_price(case.value)}, gives no reason to {action.lower()} at this price."
     )
+
+
+def _ignores_value(action: Action, run: Run) -> bool:
+    return run.options.long_horizon and action in CASE_OF and bounding_case(action, run) is None
