@@ -4,7 +4,8 @@ import datetime as dt
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+
+from cachetools import LRUCache
 
 from ...core.errors import BadInput, clip
 from ...core.services import Service, Services
@@ -42,6 +43,8 @@ class RunStore(Service):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self._db = Database(self.settings.home / "runs.db", _MIGRATIONS)
+        # By their records. Each version of a run is read several times, soon after it is written.
+        self._parsed = LRUCache[str, Run](4)
 
     async def add(
         self,
@@ -77,7 +80,7 @@ class RunStore(Service):
         return run
 
     async def load(self, run_id: str) -> Run:
-        return _parse(
+        return self._parse(
             await self._db.read("SELECT record FROM runs WHERE id = ?", (run_id,)), run_id
         )
 
@@ -88,9 +91,10 @@ class RunStore(Service):
             if lease is not None:
                 await lease.redeem(tx)
             rows = await tx.execute_fetchall("SELECT record FROM runs WHERE id = ?", (run_id,))
-            run = _parse(list(rows), run_id)
+            run = self._parse(list(rows), run_id)
             yield run
-            await _save(tx, run)
+            record = await _save(tx, run)
+            self._parsed[record] = run.working_copy()
 
     def leased(self, run_id: str, work: str) -> AbstractAsyncContextManager[leases.Lease | None]:
         return leases.leased(self._db, f"{run_id}/{work}", self.settings.lease_seconds)
@@ -115,29 +119,29 @@ class RunStore(Service):
     async def aclose(self) -> None:
         await self._db.aclose()
 
-
-def _parse(rows: list[Row], run_id: str) -> Run:
-    if not rows:
-        raise BadInput(f"No run {clip(run_id)!r}. Find it with list_runs, or call analyze_stock.")
-    return _parsed(rows[0]["record"]).working_copy()
-
-
-# Each version of a record is read several times in a row.
-@lru_cache(maxsize=4)
-def _parsed(record: str) -> Run:
-    return Run.model_validate_json(record)
+    def _parse(self, rows: list[Row], run_id: str) -> Run:
+        if not rows:
+            raise BadInput(
+                f"No run {clip(run_id)!r}. Find it with list_runs, or call analyze_stock."
+            )
+        if (record := rows[0]["record"]) not in self._parsed:
+            self._parsed[record] = Run.model_validate_json(record)
+        return self._parsed[record].working_copy()
 
 
-async def _save(tx: Connection, run: Run) -> None:
+async def _save(tx: Connection, run: Run) -> str:
+    """Returns the record that it stored."""
     if run.status in ("running", "waiting"):
         drivers = {pipeline.driver_of(run, step) for step in pipeline.ready(run)}
         run.status = "waiting" if drivers == {"client"} else "running"
     if run.status == "cancelled":
         await leases.revoke(tx, f"{run.run_id}/")
+    status, rating, record = _state(run)
     await tx.execute(
         "UPDATE runs SET status = ?, rating = ?, record = ? WHERE id = ?",
-        (*_state(run), run.run_id),
+        (status, rating, record, run.run_id),
     )
+    return record
 
 
 def _state(run: Run) -> tuple[str, str | None, str]:

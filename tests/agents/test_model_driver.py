@@ -5,11 +5,13 @@ import threading
 
 import pytest
 
+from tickerdesk.agents.engine.desk import Desk
+from tickerdesk.agents.engine.store import RunStore
 from tickerdesk.core.errors import BadInput
 from tickerdesk.core.llm.providers import choose_model
 from tickerdesk.core.settings import Settings
 
-from support.desk import call, connect, free_port, refusal
+from support.desk import call, connect, free_port, open_services, refusal
 from support.models import Failure, LoopbackModel, valid_answer
 
 SHORT = {"selected_analysts": ["market"], "research_stage": "none", "risk_stage": "none"}
@@ -36,6 +38,17 @@ async def test_a_reply_with_words_around_it_or_a_little_too_long_costs_no_correc
     assert [request.model for request in model.requests] == ["quick", "quick", "deep"]
     assert len(long) > 410 and long in str(run["decision"])
     assert (run["decision"]["model"], run["usage"]["cost_usd"]) == ("openai_compatible/deep", None)
+
+
+async def test_a_run_that_was_never_parsed_is_what_another_process_reads(tmp_path):
+    with LoopbackModel() as model:
+        async with open_services(tmp_path, demo=True, **model.settings) as services:
+            kept = (
+                await services.get(Desk).analyze("ANVIL.DEMO", "2025-04-15", driver="model")
+            ).run
+    async with open_services(tmp_path, demo=True) as services:
+        read = await services.get(RunStore).load(kept.run_id)
+    assert kept.status == "done" and kept.model_dump() == read.model_dump()
 
 
 def test_ollama_is_the_default_and_others_need_their_models():
