@@ -96,13 +96,18 @@ def load_calendar(name: str) -> Calendar:
 
 
 def _exchange(name: str, last_day: dt.date) -> Calendar:
-    import exchange_calendars
+    from exchange_calendars import get_calendar
 
-    kind = type(exchange_calendars.get_calendar(name, start="2022-01-03", end="2022-01-31"))
-    earliest, latest = kind.bound_min(), kind.bound_max()
-    start = max(FIRST_DAY, earliest.date()) if earliest is not None else FIRST_DAY
-    end = min(last_day, latest.date()) if latest is not None else last_day
-    exchange = exchange_calendars.get_calendar(name, start=str(start), end=str(end))
+    start, end = FIRST_DAY, last_day
+    try:
+        exchange = get_calendar(name, start=str(start), end=str(end))
+    except ValueError:
+        # Its holidays are known for fewer years. Only a calendar that has been built says which.
+        kind = type(get_calendar(name, start="2022-01-03", end="2022-01-31"))
+        earliest, latest = kind.bound_min(), kind.bound_max()
+        start = max(start, earliest.date()) if earliest is not None else start
+        end = min(end, latest.date()) if latest is not None else end
+        exchange = get_calendar(name, start=str(start), end=str(end))
     zone = ZoneInfo(str(exchange.tz))
     sessions = [session.date() for session in exchange.sessions]
     closes = [close.to_pydatetime().astimezone(dt.UTC) for close in exchange.closes]

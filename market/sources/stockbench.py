@@ -191,7 +191,9 @@ def _history(days: Path, splits: list[Any], dividends: list[Any]) -> PriceHistor
         ) from None
     bars = {}
     for path in days.glob("*.parquet"):
-        for row in pyarrow.parquet.ParquetFile(path).read(use_threads=False).to_pylist():
+        # A file holds one day, so handing its reading to other threads costs more than it saves.
+        file = pyarrow.parquet.ParquetFile(path, pre_buffer=False)
+        for row in file.read(use_threads=False).to_pylist():
             day = dt.date.fromisoformat(str(row["date"])[:10])
             open_, high, low, close, volume = (float(row[name]) for name in Bar._fields[1:])
             bars[day] = Bar(day, open_, high, low, close, volume)
