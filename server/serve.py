@@ -28,7 +28,10 @@ async def serve(settings: Settings, on_listening: Callable[[str], None] = lambda
 
         with listen(settings) as listener:
             config = uvicorn.Config(
-                build_http_app(server, services), log_level="warning", timeout_graceful_shutdown=2
+                build_http_app(server, services),
+                ws="none",
+                log_level="warning",
+                timeout_graceful_shutdown=2,
             )
             logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
             host = f"[{settings.host}]" if ":" in settings.host else settings.host

@@ -8,11 +8,13 @@ from contextlib import suppress
 import anyio
 import anyio.to_thread
 
+from ..core.asof import AsOf
 from ..core.discovery import preload
 from ..core.errors import DeskError
 from ..core.llm.client import ModelClient
 from ..core.llm.providers import choose_model
 from ..core.services import Services
+from ..knowledge.library import Wiki
 from ..market.calendars import load_calendar
 from ..market.listings import US
 
@@ -53,3 +55,6 @@ async def warm_up(services: Services) -> None:
         with suppress(DeskError):
             for tier in ("quick", "deep"):
                 await services.get(ModelClient).prepare(choose_model(settings, tier))
+    if settings.knowledge_base_enabled:
+        now = services.now()
+        await services.get(Wiki).edition(AsOf(now, now.date(), live=True))
