@@ -24,7 +24,7 @@ from ...portfolio.risk_text import risk_text
 from ...portfolio.store import DepotStore
 from ...portfolio.theses import OpenCalls, WatchedCall, open_calls
 from . import ViewName
-from .overview import ranked, read_brief
+from .overview import ranked, read_brief, read_daily_risk
 from .portfolio import depot_names, shown_name
 from .record import final_records, read_record
 from .ticker import Listing, read_listing, read_valuation
@@ -72,10 +72,12 @@ async def describe_view(
             parts.append(part("brief", _brief, read_brief, watchlist, depot))
     if view in ("overview", "ticker") and visit.offers("memory"):
         parts.append(part("open_calls", _calls, open_calls, *([(subject,)] if subject else [])))
-    if view in ("overview", "portfolio") and depot:
-        brief = view == "overview"
-        parts.append(part("holdings", _equity if brief else _holdings, read_depot, depot))
-        parts.append(part("risk", _risk_in_short if brief else _risk, read_risk, depot))
+    if view == "overview" and depot:
+        parts.append(part("holdings", _equity, read_depot, depot))
+        parts.append(part("risk", _risk_in_short, read_daily_risk, depot))
+    if view == "portfolio" and depot:
+        parts.append(part("holdings", _holdings, read_depot, depot))
+        parts.append(part("risk", _risk, read_risk, depot))
     if view == "ticker" and visit.offers("research"):
         parts.append(part("valuation", _valuation, read_valuation, subject))
     if view == "overview" and visit.offers("memory"):

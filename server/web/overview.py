@@ -10,7 +10,7 @@ from ...core.tickers import parse_ticker
 from ...portfolio.morning import morning_brief
 from ...portfolio.morning_report import MorningBrief
 from ...portfolio.overview import read_depot
-from ...portfolio.risk import read_risk
+from ...portfolio.risk import PortfolioRisk, read_risk
 from ...portfolio.store import DepotStore
 from ...portfolio.theses import OpenCalls, WatchedCall, open_calls
 from ...portfolio.watchlist import edit_watchlist
@@ -33,7 +33,7 @@ async def page(visit: Visit) -> str:
         visit.panel(read_brief, listed, depot) if listed or depot else _nothing(),
         visit.panel_of("memory", open_calls),
         visit.panel(read_depot, depot) if depot else _nothing(),
-        visit.panel(read_risk, depot) if depot else _nothing(),
+        visit.panel(read_daily_risk, depot) if depot else _nothing(),
         visit.panel_of("memory", final_records),
     )
     has_runs = any(run.status != "failed" for run in runs.runs)
@@ -76,6 +76,11 @@ async def read_brief(
     if watchlist is None and not (await services.get(DepotStore).load(depot)).ledger().positions:
         return None
     return await morning_brief(services, watchlist, depot)
+
+
+async def read_daily_risk(services: Services, depot: str) -> PortfolioRisk:
+    """With no shock, which the overview does not show, and so with no warning about one."""
+    return await read_risk(services, depot, shock_pct=0)
 
 
 async def _nothing() -> Panel[None]:

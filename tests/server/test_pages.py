@@ -249,6 +249,15 @@ async def test_calls_that_could_not_be_checked_are_named_and_not_counted_as_none
         assert "USD, at stale prices" in await words_of(services, "portfolio")
 
 
+async def test_only_the_page_that_shows_the_shock_warns_of_it(tmp_path):
+    async with pages(tmp_path) as (_, services):
+        await set_holdings(services, None, HoldingsStatement([Holding(TICKER, 3)]))
+        for view, is_shown in (("portfolio", True), ("overview", False)):
+            text, _ = await chat_text.describe_view(services, view, "")
+            for words in (text, await words_of(services, view)):
+                assert ("The shock spares" in words) == is_shown
+
+
 async def test_a_weight_is_rounded_once(tmp_path):
     async with pages(tmp_path) as (_, services):
         close = (await ticker.read_listing(services, TICKER)).prices.last.close
