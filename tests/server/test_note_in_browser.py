@@ -67,6 +67,10 @@ async def test_a_note_works_from_a_file_and_inside_a_chat(tmp_path, monkeypatch)
         await page.set_viewport_size({"width": 680, "height": 800})
         assert (await page.locator(".history table").first.bounding_box())["x"] >= 0
         await page.emulate_media(media="screen")
+        # In a chat's frame too, no period is cut off.
+        await page.set_viewport_size({"width": 760, "height": 800})
+        history = page.locator(".history .scroll")
+        assert await history.evaluate("box => box.scrollWidth - box.clientWidth") == 0
         assert (await page.title()).startswith(TICKER) and requests == [saved.as_uri()]
 
         async def call_tool(params):
