@@ -176,7 +176,9 @@ class MorningBrief:
     def text(self) -> str:
         sections = {
             "New since the previous session": [line for line in self.lines if line.has_news],
-            "Nothing new": [line for line in self.lines if not (line.has_news or line.stale)],
+            "No change since the previous session": [
+                x for x in self.lines if not (x.has_news or x.stale)
+            ],
             "Stale": [line for line in self.lines if line.stale],
         }
         blocks = [
