@@ -21,8 +21,8 @@ _FIXED_GROUPS = (HISTORY_FACTS, MOVE_FACTS, CASE_FACTS)
 _ONLY_FOR_THE_RUN = (SCENARIO_UPSIDE, PEER_MULTIPLE, SCREENED)
 # An amount is this large, and a level this much smaller was written in millions or billions.
 _LARGE, _SCALE_APART = 1e6, 1e4
-# Of a percentage this large, a level near a hundredth was written as a fraction.
-_CLEAR_PERCENTAGE = 2
+# Of a percentage this large, a level under 1 and this much smaller was written as a fraction.
+_CLEAR_PERCENTAGE, _FRACTION_APART = 2, 50
 
 
 def check_conditions(conditions: Sequence[ThesisCondition], facts: Mapping[str, Fact]) -> None:
@@ -98,7 +98,7 @@ def _wrong_scale(condition: ThesisCondition, facts: Mapping[str, Fact]) -> str |
         fact.unit == PERCENT
         and abs(level) < 1
         and size >= _CLEAR_PERCENTAGE
-        and 1 / 400 < share < 1 / 50
+        and share < 1 / _FRACTION_APART
     ):
         advice = "Write a percentage in percent, such as 12 for 12%"
     else:

@@ -156,6 +156,7 @@ async def test_a_condition_that_could_never_be_seen_to_come_true_is_refused(tmp_
             (("revenue_last_quarter", "below", 40), "Write an amount in full"),
             (("revenue_last_quarter", "above", 50_000), "Write an amount in full"),
             (("net_margin_pct", "below", 0.25), "Write a percentage in percent"),
+            (("net_margin_pct", "below", 0.05), "Write a percentage in percent"),
         ):
             assert why in await refusal(client, "portfolio_manager", **deciding(condition))
         sound = deciding(
