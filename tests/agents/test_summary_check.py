@@ -17,6 +17,7 @@ from support.desk import call, connect
         ("We recommend selling AAPL because growth is slowing.", "Overweight", "Sell"),
         ("Rating: Overweight. Add slowly.", "Hold", "Overweight"),
         ("Hold.", "Sell", "Hold"),
+        ("Sell the position; margins are shrinking.", "Hold", "Sell"),
         ("卖出。增长放缓。", "Hold", "Sell"),
     ],
 )
@@ -41,10 +42,28 @@ def test_plain_advice_against_the_rating_is_found(summary, rating, said):
         "Buy nothing, and sell nothing.",
         "Buybacks support the price.",
         "Brokers rate it Buy.",
+        "Buy J.P. Morgan only below 200.",
+        "Buy; but only after earnings.",
+        "Action: buy nothing now.",
+        "The signal is Buy, but the price is stretched, so we hold.",
+        "建议买入前等待财报。",
     ],
 )
 def test_a_hold_may_speak_of_buying_and_selling(summary):
     assert contrary_advice(summary, "Hold", 0) is None
+
+
+@pytest.mark.parametrize(
+    ("summary", "rating"),
+    [
+        ("Hold the shares; trim a third.", "Underweight"),
+        ("Recommendation: hold a reduced position.", "Underweight"),
+        ("Action: hold existing shares and add a small tranche.", "Overweight"),
+        ("建议持有并适度加仓。", "Overweight"),
+    ],
+)
+def test_a_trade_may_speak_of_holding_the_rest(summary, rating):
+    assert contrary_advice(summary, rating, 30) is None
 
 
 def test_the_same_action_or_no_trade_is_no_contradiction():
