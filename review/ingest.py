@@ -90,6 +90,10 @@ async def ingest_run(
         raise BadInput(f"{run_id} is {run.status}, and has no decision to review. Finish it first.")
     day = None if date is None else parse_date(date, "The analysis date")
     _ticker_and_date(ParsedReport([], run.ticker, run.date), ticker, day, services.now())
+    store = services.get(PacketStore)
+    # A packet's id is a hash of the report, whose wording differs between releases.
+    if earlier := await store.of_run(run.run_id, mode):
+        return earlier
     # Redacted before anything is cut short: half a secret is not recognised.
     decision, text = clean_all(settings, decision), full_report(run)
     claims, against, unverified = clean_all(settings, _claims(run, decision["action"]))
@@ -109,7 +113,7 @@ async def ingest_run(
         later_dates=audit.later_dates(parse_report(settings, text, None), run.date),
         warnings=[clip(clean(settings, warning), 300) for warning in run.warnings[:8]],
     )
-    return await services.get(PacketStore).add(packet)
+    return await store.add(packet)
 
 
 def _claims(run: Run, action: str) -> list[list[str]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from ..core.errors import BadInput, clip
 from ..core.services import Service, Services
 from ..core.storage.database import Database, Row
-from .packet import Packet, clean_all
+from .packet import Mode, Packet, clean_all
 
 _MIGRATIONS = [("CREATE TABLE packets (id TEXT PRIMARY KEY, packet TEXT NOT NULL)",)]
 _ONE = "SELECT packet FROM packets WHERE id = ?"
@@ -36,6 +36,14 @@ class PacketStore(Service):
 
     async def load(self, packet_id: str) -> Packet:
         return _parse(await self._db.read(_ONE, (packet_id,)), packet_id)
+
+    async def of_run(self, run_id: str, mode: Mode) -> Packet | None:
+        rows = await self._db.read(
+            "SELECT packet FROM packets WHERE json_extract(packet, '$.run_id') = ? "
+            "AND json_extract(packet, '$.mode') = ? ORDER BY rowid LIMIT 1",
+            (run_id, mode),
+        )
+        return _parse(rows, run_id) if rows else None
 
     @asynccontextmanager
     async def editing(self, packet_id: str) -> AsyncIterator[Packet]:

@@ -48,6 +48,19 @@ async def test_each_of_its_runs_has_a_note(home):
     assert not any(">verified<" in note or "The chart is missing" in note for note in notes)
 
 
+async def test_a_run_keeps_its_packet_though_its_report_is_worded_anew(home, monkeypatch):
+    async with calling(home, demo=True) as caller:
+        client = caller.client
+        runs = (await call(client, "list_runs", status="done"))["runs"]
+        with monkeypatch.context() as earlier:
+            earlier.setattr("tickerdesk.review.ingest.full_report", lambda run: "As it was worded.")
+            first = await call(client, "review_ingest", run_id=runs[0]["run_id"])
+        await call(client, "review_reviewer", packet_id=first["packet_id"], driver="rules")
+        again, other = [await call(client, "review_ingest", run_id=r["run_id"]) for r in runs[:2]]
+    assert again["packet_id"] == first["packet_id"] != other["packet_id"]
+    assert list(again["steps"]) == ["reviewer"]
+
+
 async def test_a_run_that_waited_for_its_client_goes_on(home):
     async with calling(home, demo=True) as caller:
         run = await call(caller.client, "get_run", run_id=HOME["runs"]["waiting"])
