@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime as dt
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -35,8 +36,9 @@ MAX_TESTED = 8
 _ASKED_BY_DATE = (NEWS_FACTS, SENTIMENT_FACTS, MACRO_FACTS)
 _OF_ACCOUNTS = (FUNDAMENTAL_FACTS, BUSINESS_FACTS)
 # The close is tested on every session. Other facts are tested on each of the last so many, and on
-# every fifth before those, so that a year's call costs a fraction of a second.
-_DAILY_SESSIONS, _STRIDE = 21, 5
+# every fifth before those, so that a year's call costs a fraction of a second. The stride grows
+# with each further year, so that an older call costs no more.
+_DAILY_SESSIONS, _STRIDE, _YEAR = 21, 5, 252
 _FORMULAS_SHOWN = 8
 _CLOSES = {CLOSE, PRICE_NOW}
 
@@ -194,9 +196,10 @@ class _History:
     ) -> dt.date | None:
         needs_facts = set(self._inputs(condition)) - _CLOSES
         sparse = len(days) - _DAILY_SESSIONS if needs_facts else 0
+        stride = _STRIDE * math.ceil(len(days) / _YEAR)
         skipped: list[dt.date] = []
         for index, day in enumerate(days, 1):
-            if index <= sparse and index % _STRIDE:
+            if index <= sparse and index % stride:
                 skipped.append(day)
             elif await self._holds_on(condition, day):
                 for earlier in skipped:

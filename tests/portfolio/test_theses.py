@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from tickerdesk.market import snapshot
 from tickerdesk.market.records import Article, Statement
 from tickerdesk.portfolio.theses import open_calls
 
@@ -350,3 +351,20 @@ async def test_an_underweight_by_rules_sells_what_a_rebalance_does(tmp_path, sto
     assert (run["decision"]["rating"], run["decision"]["size_pct"]) == ("Underweight", 50)
     assert half["allocation"]["UNH"]["delta"] == -10 and half["warnings"] == []
     assert "says to sell 50%, and the aggressive style sells 100%" in whole["warnings"][0]
+
+
+async def test_a_call_of_years_ago_is_tested_on_no_more_days_than_a_years(tmp_path, monkeypatch):
+    days, facts_for = [], snapshot.facts_for
+
+    async def counted(services, ticker, as_of, ids):
+        days.append(as_of.date)
+        return await facts_for(services, ticker, as_of, ids)
+
+    monkeypatch.setattr(snapshot, "facts_for", counted)
+    async with connect(tmp_path, demo=True) as client:
+        never = {"conditions": [when("rsi_14", "above", 100)]}
+        old = {"ticker": "ANVIL.DEMO", "date": "2022-06-01", "signal": "Buy", "key_drivers": never}
+        await call(client, "memory_store_decision", agent="portfolio_manager", **old)
+        row = await line(client, "ANVIL.DEMO", "2025-05-15")
+    assert row["ended_call"]["conditions"][0]["state"] == "intact"
+    assert min(days).year == 2022 and len(days) < 21 + 252 / 5 + 2
