@@ -4,7 +4,7 @@ import datetime as dt
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...core.catalogue import Business
@@ -20,8 +20,13 @@ _SLACK = dt.timedelta(days=20)
 _QUARTER_SLACK = dt.timedelta(days=35)
 # A period this old has been followed by a report that the source lacks.
 OVERDUE_DAYS = {"quarter": 150, "year": 490}
-# A later count replaces a period's average if this far from it. Beyond the second, it is a slip.
-_COUNT_MOVED, _COUNT_MISTYPED = 0.05, 3
+# A later count replaces a period's average if this far from it.
+_COUNT_MOVED = 0.05
+# So many times the average, a cover's count or a derived one is a slip. A listing can come close.
+_COVER_MISTYPED, _DERIVED_MISTYPED = 100, 3
+# Earnings per share on counts so many times apart, as around a listing, do not add up.
+COUNT_LEAP = 1.5
+_BEHIND_EPS: tuple[Item, ...] = ("diluted_shares", "net_income", "eps_diluted")
 
 
 @dataclass(frozen=True)
@@ -136,6 +141,17 @@ class Accounts:
                 ends = [math.prod(1 + (step or 0) for step in steps), 1]
         return (ends[0] / ends[1]) ** (1 / years) - 1 if ends and min(ends) > 0 else None
 
+    def uneven_weeks(self, statement: Statement) -> str:
+        """Words for a growth rate, where a 53-week year has lengthened one of its two periods."""
+        lengths = []
+        for each in (statement, self.year_before(statement)):
+            back = 1 if statement.span == "quarter" else 4
+            before = each and self.quarter_before(each.period_end, back, statement.span)
+            if not (each and before):
+                return ""
+            lengths.append((each.period_end - before.period_end).days)
+        return {7: "a week longer", -7: "a week shorter"}.get(lengths[0] - lengths[1], "")
+
     def latest_compared(self, item: Item) -> Statement | None:
         """The latest period if it and the year before have `item`; else the last full year."""
         for now in (self.latest, *self._periods["year"][-1:]):
@@ -190,14 +206,34 @@ class Accounts:
         if (year := self.value(self.ending_near(end, "year"), item)) is not None:
             return year
         quarters = [self.quarter_before(end, back) for back in range(7)]
+        if quarters[0] is self.latest:
+            # What an amendment has withdrawn must not pass for the newest twelve months.
+            quarters[0] = replace(self.latest, earlier=None)
         if four := self.alike(quarters[:4], item):
             return sum(four)
         # Else the last full year, plus the quarters since, less the same quarters a year before.
         for since in (1, 2, 3):
             full = self.quarter_before(end, since, "year")
-            if parts := self.alike([full, *quarters[:since], *quarters[4 : 4 + since]], item):
+            periods = [full, *quarters[:since], *quarters[4 : 4 + since]]
+            if item == "eps_diluted" and self.count_leaps(periods):
+                continue
+            if parts := self.alike(periods, item):
                 return sum(parts[: since + 1]) - sum(parts[since + 1 :])
         return None
+
+    def count_leaps(self, periods: Sequence[Statement | None]) -> bool:
+        """By the stated counts, and by those behind the earnings per share.
+
+        The stated count alone also leaps when a class of shares starts or ceases to dilute.
+        """
+        stated, implied = [], []
+        for each in periods:
+            count, profit, eps = (self.value(each, item) for item in _BEHIND_EPS)
+            stated += [count] if count else []
+            implied += [abs(profit / eps)] if profit and eps else []
+        return all(
+            counts and max(counts) > min(counts) * COUNT_LEAP for counts in (stated, implied)
+        )
 
     def shares(self) -> float | None:
         """The newest average diluted count, or a later one after a large issue or buyback."""
@@ -209,7 +245,7 @@ class Accounts:
             if s.period_end == average.end and "diluted_shares" in s.values
         )
         on_cover = 0 if stated.foreign else stated.outstanding_to_diluted or 0
-        if 1 + _COUNT_MOVED < on_cover < _COUNT_MISTYPED:
+        if 1 + _COUNT_MOVED < on_cover < _COVER_MISTYPED:
             return average.value * on_cover
         late = self._fourth_quarters_count(stated)
         return late if late and abs(late / average.value - 1) > _COUNT_MOVED else average.value
@@ -224,7 +260,7 @@ class Accounts:
         if not (counts and profits) or min(profits) <= 0 <= max(profits):
             return None
         count = 4 * counts[0] - sum(counts[1:])
-        return count if 1 / _COUNT_MISTYPED < count / counts[0] < _COUNT_MISTYPED else None
+        return count if 1 / _DERIVED_MISTYPED < count / counts[0] < _DERIVED_MISTYPED else None
 
     def leave_out(self, name: str, end: dt.date, why: str) -> None:
         ends = self.left_out.setdefault((name, why), [])

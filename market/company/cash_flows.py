@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from .accounts import Accounts, Total
-from .multiples import for_common_shares, funds_from_operations
+from .multiples import for_common_shares, funds_from_operations, states_property_gains
 from .odd_quarters import in_trailing_year
 
 Method = Literal[
@@ -93,6 +93,8 @@ def _start(accounts: Accounts) -> Start | None:
         if not (funds and (revenue := accounts.twelve_months("revenue", funds.end))):
             return None
         upkeep = "Funds from operations are before the upkeep of buildings, so values err high."
+        if not states_property_gains(accounts):
+            upkeep += " The accounts give no gains on sales of property, so any are still in them."
         return Start("funds from operations", funds.end, revenue, funds.value, caveat=upkeep)
     # After a restatement, revenue's newest twelve months may end before the cash flow's.
     found = accounts.trailing_together("revenue", "operating_cash_flow", "capital_expenditure")

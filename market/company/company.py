@@ -135,6 +135,11 @@ async def _set_rate(
     company.rate_on = lambda day: (rate := rates.on(day)) and rate / shares
     basis = accounts.basis
     company.notices = basis.assumptions
+    if shares != 1:
+        company.notices += [
+            f"The price is of a receipt for {shares:g} shares, and the accounts' per-share figures "
+            "are of one. Ratios and scenarios allow for that."
+        ]
     if rates.date:
         company.notices += [
             *rates.warnings,

@@ -208,7 +208,8 @@ def _figures(
     profit, depreciation = value("net_income"), value("depreciation")
     if profit is not None and depreciation is not None and not hides_revaluations(statement):
         one_offs = (value("property_impairment") or 0) - (value("property_gains") or 0)
-        yield "ffo", profit + depreciation + one_offs
+        common = value("common_income")
+        yield "ffo", (profit if common is None else common) + depreciation + one_offs
 
 
 def _in_unit(key: str, value: float | None) -> float | None:
@@ -241,6 +242,8 @@ def _limits(company: Company, accounts: Accounts, periods: Sequence[Period]) -> 
         if period.odd:
             yield f"The quarter to {period.period_end} is odd: {period.odd}. Read its filing."
     shown = accounts.periods(span)[: len(periods)]
+    if uneven := [f"{s.period_end} ({how})" for s in shown if (how := accounts.uneven_weeks(s))]:
+        yield f"A 53-week year moves the growth of the {span}s to {', '.join(uneven)}."
     if derived := [str(s.period_end) for s in shown if derived_eps(accounts, s) is not None]:
         yield (
             f"Earnings per share to {', '.join(derived)} are {DERIVED}, and can be a few cents "

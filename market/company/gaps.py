@@ -10,7 +10,7 @@ from ..catalogue import industries
 from ..records import Records, Statement
 from .accounts import OVERDUE_DAYS, Accounts
 from .company import Company
-from .multiples import owners_profit
+from .multiples import earnings_per_share, owners_profit
 
 _LATEST = {
     "quarter": (ids.REVENUE_LAST_QUARTER, ids.NET_INCOME_LAST_QUARTER),
@@ -102,9 +102,17 @@ def _unvalued(company: Company, accounts: Accounts) -> Iterator[str]:
         return
     if accounts.shares() is None:
         yield f"No market value, and no ratio on it: {source} has no sound count of shares."
-    if ids.PE_TTM in multiples or accounts.business not in ids.PE_TTM.declaration.suits:
+    if accounts.business not in ids.PE_TTM.declaration.suits:
         return
-    if not (earned := accounts.trailing_year("eps_diluted") or owners_profit(accounts)):
+    eps = earnings_per_share(accounts)
+    if not eps and (stated := accounts.trailing_year("eps_diluted")):
+        yield (
+            f"Earnings per share for the year to {stated.end} are older than net income, or on a "
+            "very different count of shares. The P/E and earnings yield use net income instead."
+        )
+    if ids.PE_TTM in multiples:
+        return
+    if not (earned := eps or owners_profit(accounts)):
         yield f"No P/E: {source} does not give twelve recent months of net income."
     elif earned.value <= 0:
         yield f"No P/E: the year to {earned.end} shows no profit."

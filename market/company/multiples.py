@@ -8,7 +8,7 @@ from ..catalogue import fundamentals as ids
 from ..catalogue import industries
 from ..catalogue import valuation as value_ids
 from ..records import Item, Statement
-from .accounts import Accounts, Total, ratio
+from .accounts import COUNT_LEAP, Accounts, Total, ratio
 
 _RECOUNTED = "on the shares after a recent issue or buyback, not the last period's average"
 
@@ -35,16 +35,17 @@ def multiples_of(accounts: Accounts, price: float) -> dict[FactId, Measure]:
         if value is not None and accounts.business in fact_id.declaration.suits:
             found[fact_id] = Measure(value, note)
 
-    if eps := accounts.trailing_year("eps_diluted"):
+    if eps := earnings_per_share(accounts):
         add(ids.PE_TTM, ratio(price, eps.value), f"on the year to {eps.end}")
         add(value_ids.EARNINGS_YIELD, eps.value / price, accounts.date_note(eps.end))
     if (value := market_value(accounts, price)) is None:
         return found
-    earning = value_of_average_shares(accounts, price)
     if not eps and (profit := owners_profit(accounts)):
+        earning = value_behind_profit(accounts, price)
         add(ids.PE_TTM, ratio(earning, profit.value), f"on net income, year to {profit.end}")
         add(value_ids.EARNINGS_YIELD, profit.value / earning, accounts.date_note(profit.end))
-    add(ids.MARKET_CAP, value, "on diluted shares" if value == earning else _RECOUNTED)
+    is_average = accounts.shares() == _average_shares(accounts)
+    add(ids.MARKET_CAP, value, "on diluted shares" if is_average else _RECOUNTED)
     for fact_id, total in (
         (value_ids.FCF_YIELD, free_cash_flow(accounts)),
         (value_ids.BUYBACK_YIELD, accounts.trailing_year("buybacks")),
@@ -88,10 +89,32 @@ def market_value(accounts: Accounts, price: float) -> float | None:
     return price * shares
 
 
-def value_of_average_shares(accounts: Accounts, price: float) -> float:
-    """What a P/E sets against profit: new shares have not yet earned their part of it."""
+def earnings_per_share(accounts: Accounts) -> Total | None:
+    """Twelve months', unless profit over the shares makes a newer or a sounder P/E."""
+    eps, profit = accounts.trailing_year("eps_diluted"), accounts.trailing_year("net_income")
+    if not (eps and profit and accounts.shares()):
+        return eps
+    year = [each for each in accounts.statements[:6] if (eps.end - each.period_end).days < 345]
+    is_older = (profit.end - eps.end).days > 45
+    return None if is_older or accounts.count_leaps(year) or _has_leapt_since(accounts) else eps
+
+
+def value_behind_profit(accounts: Accounts, price: float) -> float:
+    """What a P/E sets against profit. New shares have not yet earned their part of it.
+
+    After a leap they count too: at a listing, most are earlier owners' preferred shares.
+    """
+    shares = accounts.shares() if _has_leapt_since(accounts) else _average_shares(accounts)
+    return price * (shares or 0)
+
+
+def _has_leapt_since(accounts: Accounts) -> bool:
+    return (accounts.shares() or 0) > _average_shares(accounts) * COUNT_LEAP
+
+
+def _average_shares(accounts: Accounts) -> float:
     average = accounts.newest("diluted_shares")
-    return price * average.value if average else 0
+    return average.value if average else 0
 
 
 def owners_profit(accounts: Accounts) -> Total | None:
@@ -116,18 +139,23 @@ def ebitda(accounts: Accounts) -> Total | None:
 
 
 def funds_from_operations(accounts: Accounts) -> Total | None:
-    """Profit before depreciation, and before gains and write-downs on property."""
+    """Profit for common shares, before depreciation, and gains and write-downs on property."""
     found = accounts.trailing_together("net_income", "depreciation")
     if found is None or hides_revaluations(accounts.latest):
         return None
-    end, parts = found
+    end, (profit, depreciation) = found
     quarters = [q for q in accounts.periods("quarter")[:8] if 0 <= (end - q.period_end).days < 345]
     gains, written_down = (
         # These are filed only for the periods that have them.
         accounts.twelve_months(item, end) or sum(accounts.value(q, item) or 0 for q in quarters)
         for item in ("property_gains", "property_impairment")
     )
-    return Total(sum(parts) - gains + written_down, end)
+    common = for_common_shares(accounts, Total(profit, end))
+    return Total(common + depreciation - gains + written_down, end)
+
+
+def states_property_gains(accounts: Accounts) -> bool:
+    return any("property_gains" in each.values for each in accounts.statements[:6])
 
 
 def hides_revaluations(statement: Statement) -> bool:

@@ -51,11 +51,13 @@ class PeerGroup:
 async def named_peers(market: Market, view: MarketView, tickers: Sequence[str]) -> PeerGroup:
     peers, warnings = [], []
     for ticker in dict.fromkeys(tickers):
-        if ticker != view.ticker:
-            try:
-                peers.append(await _peer(market, view, ticker))
-            except DeskError as error:
-                warnings.append(f"The peer {ticker} is left out. {error}")
+        if ticker == view.ticker:
+            warnings.append(f"The peer {ticker} is left out. It is the company itself.")
+            continue
+        try:
+            peers.append(await _peer(market, view, ticker))
+        except DeskError as error:
+            warnings.append(f"The peer {ticker} is left out. {error}")
     # Whoever names two has chosen to compare with two.
     return PeerGroup(peers, "named by the caller", warnings, fewest=min(len(peers), _ENOUGH))
 

@@ -136,7 +136,7 @@ def _check(scenarios: Sequence[Scenario]) -> None:
             if (value := getattr(each, key)) is not None and not low <= value <= high:
                 hint = " Write 9 for 9%." if key.endswith("_pct") else ""
                 raise BadInput(f"{name}: {key} is {value:g}. Give {low} to {high}.{hint}")
-        if each.discount_pct - each.terminal_growth_pct < 1:
+        if round(each.discount_pct - each.terminal_growth_pct, 6) < 1:
             raise BadInput(
                 f"{name}: discount_pct must be at least a point above terminal_growth_pct, or the "
                 "value has no bound. Raise the one, or lower the other."

@@ -152,7 +152,10 @@ def read_segments(html: bytes, report: Document) -> Segments:
     figures = [each for each in figures if each.currency == total.currency]
     items, warnings = [], []
     for axis in ("segment", "product", "region"):
-        splits = _splits(figures, axis, total.end)
+        known, whole = figures, total.value
+        if axis == "product" and not _splits(figures, axis, total.end):
+            known, whole = _products_of_one_segment(figures, total.end) or (known, whole)
+        splits = _splits(known, axis, total.end)
         if not splits:
             if any(_AXES.get(name) == axis for each in figures for name, _ in each.members):
                 warnings.append(
@@ -162,8 +165,8 @@ def read_segments(html: bytes, report: Document) -> Segments:
             continue
         # The split that comes nearest to the company's revenue, and then the finest.
         key, parts = min(
-            ((key, _without_overlaps(parts, total.value)) for key, parts in splits.items()),
-            key=lambda s: (_miss(s[1], total.value), -len(s[1])),
+            ((key, _without_overlaps(parts, whole)) for key, parts in splits.items()),
+            key=lambda s: (_miss(s[1], whole), -len(s[1])),
         )
         covered = sum(parts.values()) / total.value
         if axis != "segment" and covered > 1.02:
@@ -178,7 +181,7 @@ def read_segments(html: bytes, report: Document) -> Segments:
                 else "the rest is not itemised"
             )
             warnings.append(f"The {axis}s add up to {covered:.1%} of revenue, as {why}.")
-        before = _year_before(figures, axis, total.end).get(key, {})
+        before = _year_before(known, axis, total.end).get(key, {})
         for member, value in sorted(parts.items(), key=lambda part: -part[1]):
             growth = 100 * (value / before[member] - 1) if before.get(member, 0) > 0 else None
             share = 100 * value / total.value
@@ -201,6 +204,18 @@ def _splits(figures: Sequence[_Figure], axis: str, end: dt.date) -> dict[_Kind, 
             if _AXES.get(name) == axis:
                 splits[figure.tag, figure.members - members].setdefault(member, figure.value)
     return splits
+
+
+def _products_of_one_segment(
+    figures: Sequence[_Figure], end: dt.date
+) -> tuple[list[_Figure], float] | None:
+    """Where no other segment has any: the figures without that segment, and its revenue."""
+    products = [each for each in figures if any(_AXES.get(n) == "product" for n, _ in each.members)]
+    owners = {m for each in products for m in each.members if _AXES.get(m[0]) == "segment"}
+    whole = next((f for f in figures if f.end == end and f.members - _QUALIFIERS == owners), None)
+    if len(owners) != 1 or whole is None:
+        return None
+    return [each._replace(members=each.members - owners) for each in products], whole.value
 
 
 def _year_before(

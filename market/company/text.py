@@ -170,9 +170,10 @@ def _scenarios(found: Valuation, suffix: str, padded: bool) -> Iterator[str]:
         header += ["lasting growth", "share of value from later years"]
         yield table(header, rows, padded=padded)
         yield (
-            f"Each value rests on the assumptions in its row. A discount rate that was not given "
-            f"is assumed to be {cash_flows.DISCOUNT:.0%}, whatever the company. "
-            f"Their ids are as {rows[0][0]}.value and {rows[0][0]}.upside_pct."
+            f"Each value is in {found.instrument.currency or 'the currency of the price'}, and "
+            "rests on the assumptions in its row. The margin holds from the first year. A discount "
+            f"rate that was not given is assumed to be {cash_flows.DISCOUNT:.0%}, whatever the "
+            f"company. Their ids are as {rows[0][0]}.value and {rows[0][0]}.upside_pct."
         )
 
 

@@ -10,7 +10,7 @@ from ..company.accounts import Accounts, ratio, same_day_ratio
 from ..company.company import Company
 from ..company.fourth_quarter import DERIVED, derived_eps
 from ..company.gaps import ODD_BEFORE, gaps_in, missing_measures
-from ..company.multiples import free_cash_flow, owners_profit, value_of_average_shares
+from ..company.multiples import free_cash_flow, owners_profit, value_behind_profit
 from ..company.odd_quarters import OddQuarter, in_trailing_year, is_revenue_spike, odd_quarters
 from ..company.returns import return_on
 from ..prices import Prices
@@ -78,11 +78,13 @@ def _results(sheet: FactSheet, accounts: Accounts) -> None:
     odd = odd_quarters(accounts, 8)
     for item, growth in _GROWTH.items():
         if compared := accounts.latest_compared(item):
-            note = "" if compared is now else f"full year to {compared.period_end}"
+            notes = [] if compared is now else [f"full year to {compared.period_end}"]
             is_spike = is_revenue_spike(accounts, accounts.year_before(compared))
             if is_spike or (item != "revenue" and _follows_odd_one(odd, compared)):
-                note = ", ".join(filter(None, [note, ODD_BEFORE]))
-            sheet.add(growth, accounts.growth(compared, item), note)
+                notes.append(ODD_BEFORE)
+            if uneven := accounts.uneven_weeks(compared):
+                notes.append(f"in a {compared.span} {uneven}")
+            sheet.add(growth, accounts.growth(compared, item), ", ".join(notes))
     for item, (latest, year_ago) in _MARGINS.items():
         if accounts.business in latest.declaration.suits:
             sheet.add(latest, accounts.margin(now, item), period)
@@ -142,7 +144,7 @@ def _valuation(
             sheet.add(fact_id, *measure)
     price, profit = company.price, owners_profit(accounts)
     if odd and price and profit and ids.MARKET_CAP in company.multiples:
-        value = value_of_average_shares(accounts, price)
+        value = value_behind_profit(accounts, price)
         usual = profit.value - sum(each.excess for each in odd)
         sheet.add(ids.PE_NORMALISED, ratio(value, usual), "odd quarters at the usual margin")
 

@@ -4,7 +4,7 @@ from ...core.facts import Fact, FactSheet
 from ..catalogue import industries as ids
 from ..company.accounts import Accounts, ratio, same_day_ratio
 from ..company.company import Company
-from ..company.multiples import funds_from_operations
+from ..company.multiples import funds_from_operations, states_property_gains
 from ..company.returns import loss_ratio
 
 
@@ -26,7 +26,7 @@ def add_industry_facts(sheet: FactSheet, accounts: Accounts) -> None:
     sheet.add(ids.LOSS_RATIO_YEAR_AGO, loss_ratio(accounts, before))
     sheet.add(ids.PREMIUM_GROWTH, accounts.growth(now, "premiums"))
     if funds := funds_from_operations(accounts):
-        has_gains = any("property_gains" in each.values for each in accounts.statements[:6])
+        has_gains = states_property_gains(accounts)
         gains = "less gains on property" if has_gains else "with any gains on property still in it"
         sheet.add(
             ids.FFO_TTM, funds.value, f"year to {funds.end}, profit and depreciation, {gains}"

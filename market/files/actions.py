@@ -9,22 +9,28 @@ from pathlib import Path
 from statistics import median_high
 
 from ...core.formats.tables import Table, read_table
+from ...core.formats.tables.cells import holds_no_value
 from ...core.settings.files import FileSettings
 from ..records import Bar, Dividend, Split
 from ..sources.adjustments import events_in_adjusted_closes
 from .headings import DATE, PRICE_COLUMNS
 from .sessions import ROWS_JUDGED
 
-RATIO = re.compile(r"(?i)([1-9]\d{0,8})(?: ?[:/] ?|[ -]for[ -])([1-9]\d{0,8})")
+_SHARES = r"([1-9]\d{0,8}(?:\.\d{1,9})?)"
+RATIO = re.compile(rf"(?i){_SHARES}(?: ?[:/] ?|[ -]for[ -]){_SHARES}")
 
 
 def read_splits(path: Path, settings: FileSettings) -> list[Split]:
     columns = {"date": DATE, "split": ["ratio", *PRICE_COLUMNS["split"]]}
     table = read_table(path, columns, required=["date", "split"], settings=settings)
     days = []
-    for index, day in enumerate(table.dates("date")):
+    for index, (day, ratio) in enumerate(
+        zip(table.dates("date"), table.texts("split"), strict=True)
+    ):
         if day is None:
             raise table.error(index, "this split has no date. Add the first day on the new shares.")
+        if holds_no_value(ratio):
+            raise table.error(index, "this split has no ratio. Write it as 4 or 4:1.")
         days.append(day)
     return splits_in(table, days)
 
@@ -41,7 +47,7 @@ def split_ratios(table: Table) -> list[float]:
     """New shares for each old one, from 4, 4:1, 4/1 or 4-for-1. A row with no split gives 1."""
     pairs = [RATIO.fullmatch(text) for text in table.texts("split")]
     plain = iter(table.where(pair is None for pair in pairs).numbers("split"))
-    ratios = [int(pair[1]) / int(pair[2]) if pair else next(plain) or 1 for pair in pairs]
+    ratios = [float(pair[1]) / float(pair[2]) if pair else next(plain) or 1 for pair in pairs]
     for index, ratio in enumerate(ratios):
         if ratio < 0:
             raise table.error(index, "a split's ratio cannot be negative. Write it as 4 or 4:1.")

@@ -38,6 +38,8 @@ _SMALLEST_SPLIT = 1.2
 _MOST_SHARES = 1e11
 # Of the amortisation that is due next year. A recent takeover makes this year's less.
 _LEAST_AMORTISED = 0.5
+# A report leaves these out until the year has had one.
+_ONE_OFFS: tuple[Item, ...] = ("property_gains", "property_impairment")
 
 
 class _Period(NamedTuple):
@@ -161,7 +163,8 @@ class _Books:
         """The statements that the filing adds or changes."""
         stated = self._read(filing)
         self._split_factor *= self._split_in(stated)
-        self._basis.update(self._restated_in(stated))
+        if not self._corrects_this_year(filing, stated):
+            self._basis.update(self._restated_in(stated))
         changed = {end for end, n in stated if self._record(_Period(end, n), stated, filing.day)}
         # A quarter is derived from the year to date before it.
         following = {day for end in changed for day in self._between(end + _SOONEST, end + _LATEST)}
@@ -269,6 +272,15 @@ class _Books:
         fits = (math.isclose(j, split, rel_tol=s) for j, s in zip(jumps, slacks, strict=True))
         return split if all(fits) else 1
 
+    def _corrects_this_year(
+        self, filing: _Filing, stated: dict[_Period, dict[Item, float]]
+    ) -> bool:
+        """An amendment that leaves past years as they were: the other quarters still stand."""
+        if filing.forms != {"10-Q/A"}:
+            return False
+        closed = max((p.end for p in self._figures if p.quarters == 4), default=dt.date.min)
+        return not self._restated_in({p: items for p, items in stated.items() if p.end <= closed})
+
     def _restated_in(self, stated: dict[_Period, dict[Item, float]]) -> set[Item]:
         """A figure that only catches up with an earlier restatement starts no new basis."""
         return {
@@ -348,8 +360,10 @@ class _Books:
             for quarters in (2, 3, 4):
                 earlier = self._figures.get(_Period(before, quarters - 1), {})
                 for item, totals in self._figures.get(_Period(end, quarters), {}).items():
+                    if item in _ONE_OFFS and item not in earlier and "net_income" in earlier:
+                        yield item, totals[-1]
                     # An average, or a figure across a split, cannot be had by subtraction.
-                    if item not in PER_SHARE and (rest := _less(totals, earlier.get(item, []))):
+                    elif item not in PER_SHARE and (rest := _less(totals, earlier.get(item, []))):
                         yield item, rest
 
     def _between(self, first: dt.date, last: dt.date) -> list[dt.date]:

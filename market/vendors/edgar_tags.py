@@ -102,6 +102,10 @@ _FLOWS: dict[Item, tuple[str, ...]] = {
         "GainsLossesOnSalesOfInvestmentRealEstate",
         "GainLossOnSaleOfProperties",
         "GainLossOnSaleOfPropertiesNetOfApplicableIncomeTaxes",
+        "GainLossOnSaleOfPropertiesBeforeApplicableIncomeTaxes",
+        "GainLossOnSaleOfPropertyPlantEquipment",
+        "GainLossOnDispositionOfAssets",
+        "GainLossOnDispositionOfAssets1",
     ),
     "property_impairment": ("ImpairmentOfRealEstate",),
 }

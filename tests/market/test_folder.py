@@ -192,6 +192,7 @@ async def test_news_and_fundamentals_are_never_seen_early(view, folder):
         ("X.fundamentals.csv", "USD in millions\nperiod_end,span\n2024-12-31,year", "has a unit"),
         ("X.news.csv", "published,title\n9999-12-31,Soon", "line 2: .* not a date"),
         ("X.splits.csv", "date,ratio\n2024-06-10,2\n2024-06-10,4", "line 3: .* twice"),
+        ("X.splits.csv", "date,ratio\n2021-07-20,4\n2024-06-10,", "line 3: .* no ratio"),
         ("X.fundamentals.csv", "period_end,span,filed\n2024-12-31,year,2024-12-31", "not after"),
         ("X.fundamentals.csv", "period_end,span\n2024-12-31,ttm", "quarter or year"),
     ],

@@ -243,11 +243,32 @@ async def test_growth_from_a_year_with_a_write_down_says_so(tmp_path, research):
     assert "from a year with" not in texts[1].content[0].text
 
 
-def test_a_division_that_is_only_within_another_is_named(research):
+def test_the_products_of_one_segment_are_read_without_their_subtotal(research):
     report = Document("id", "10-K", "10-K", dt.date(2025, 2, 5), None, "folder", None)
     html = (research / "sec" / "filings" / "googl-10-k-2025-02-05.html").read_bytes()
-    [warning] = read_segments(html, report).warnings
-    assert "Revenue by product is left out" in warning
+    found = read_segments(html, report)
+    products = [each.revenue / MILLION for each in found.items if each.axis == "product"]
+    assert products == [198_084, 40_340, 36_147, 30_359]
+    assert "The products add up to 87.1% of revenue" in found.warnings[0]
+
+
+def test_a_division_that_is_only_within_others_is_named(research):
+    report = Document("id", "10-Q", "10-Q", dt.date(2025, 8, 4), None, "folder", None)
+    html = (research / "sec" / "filings" / "xom-10-q-2025-08-04.html").read_bytes()
+    assert "Revenue by segment is left out" in read_segments(html, report).warnings[0]
+
+
+async def test_growth_says_when_a_period_has_a_week_more_or_less(tmp_path, research):
+    """Apple's quarter to December 2022 had 14 weeks."""
+    copy_facts(research, tmp_path, "AAPL")
+    write_prices(tmp_path, "AAPL")
+    warnings = (await history(tmp_path, "AAPL", "2024-06-03"))["warnings"]
+    assert "to 2023-12-30 (a week shorter), 2022-12-31 (a week longer)." in " ".join(warnings)
+    notes = []
+    for date in ("2024-03-01", "2024-06-03"):
+        facts = (await ask(tmp_path, "market_snapshot", "AAPL", date))["facts"]
+        notes.append(facts["revenue_growth_yoy_pct"]["text"])
+    assert notes == ["+2.1%, in a quarter a week shorter", "-4.3%"]
 
 
 def test_no_fourth_quarter_is_derived_across_a_restatement():

@@ -198,6 +198,7 @@ async def test_peers_are_of_the_industry_and_of_like_size_and_a_median_takes_thr
     named = await value(acme, peers=["rail", "NO", "ACME"])
     assert (named["peers"], named["multiples"]["pe_ttm"]["peer_median"]) == (["RAIL"], 20)
     assert "NO is left out" in str(named["warnings"])
+    assert "ACME is left out. It is the company itself" in str(named["warnings"])
 
 
 @pytest.mark.parametrize(
