@@ -17,12 +17,10 @@ from .exposure import (
     recent_returns,
 )
 from .ledger import Ledger
-from .money import ZERO, exact, format_money, format_shares, number
+from .money import FRACTION_DECIMALS, ZERO, exact, format_money, format_shares, number
 from .pricing import Moment, Quotes, fetch_quotes, tickers_to_price
 from .store import DepotStore
 
-# Far more than are shown: rounding to four first would change the last digit of one in twenty.
-_FRACTION_DECIMALS = 6
 _LISTED_PAIRS = 3
 
 
@@ -162,9 +160,9 @@ def overview_of(
             price_date=quote and quote.date,
             stale=ticker in quotes.problems,
             market_value=number(value, 2),
-            weight=number(valuation.weight(ticker), _FRACTION_DECIMALS),
+            weight=number(valuation.weight(ticker), FRACTION_DECIMALS),
             cost=None if held.cost is None else number(held.cost, 2),
-            gain=number(value / held.cost - 1, _FRACTION_DECIMALS) if held.cost else None,
+            gain=number(value / held.cost - 1, FRACTION_DECIMALS) if held.cost else None,
             currency=quote and quote.currency,
             local_price=number(quote.local_price) if quote else None,
             currency_gain=None if from_currency is None else number(from_currency, 2),
@@ -176,7 +174,7 @@ def overview_of(
         date=day,
         currency=ledger.currency,
         cash=number(ledger.cash),
-        cash_weight=number(valuation.share_of(ledger.cash), _FRACTION_DECIMALS),
+        cash_weight=number(valuation.share_of(ledger.cash), FRACTION_DECIMALS),
         total_equity=number(valuation.equity, 2),
         dividends=number(sum(dividends, ZERO), 2),
         costs=number(sum((e.fee + e.slippage for e in ledger.entries), ZERO), 2),

@@ -22,6 +22,16 @@ async def test_a_lone_small_holding_rated_underweight_is_halved_and_never_raised
             ] == delta
 
 
+async def test_a_target_weight_is_rounded_once(tmp_path):
+    async with paper_desk(tmp_path, MARKET) as client:
+        # 7.3460%, which is 7.4% by way of 7.35%.
+        await call(client, "portfolio_set", holdings=held(AAA=100), cash=126_128)
+        asked = {"style": "conservative", "ratings": {"AAA": "Hold"}}
+        reply = await client.call_tool("portfolio_rebalance", asked)
+    target = reply.structured_content["details"]["allocation"]["AAA"]
+    assert target["target_weight"] == 0.07346 and "7.3%" in reply.content[0].text
+
+
 async def test_a_preview_stores_nothing_and_matches_what_executes(tmp_path):
     costs = {"depot_commission_bps": 10, "depot_slippage_bps": 20}
     async with paper_desk(tmp_path, MARKET, **costs) as client:
