@@ -76,7 +76,7 @@ def findings(record: Record) -> list[str]:
         _confidence(record),
         _endings(record),
         _swing(record),
-        f"Rating mix: {mix}.",
+        mix and f"Rating mix: {mix}.",
     )
     return list(filter(None, lines))
 

@@ -103,14 +103,19 @@ async def test_a_remote_memory_gives_the_same_track_record(tmp_path):
         run_server_async(build_server(services)) as url,
     ):
         remote = await record(tmp_path / "a", memory_mcp_url=url)
-    assert "of 1 right, 1 pending" in remote and remote == await record(tmp_path / "b")
+    assert "of 1 right: too few" in remote and remote == await record(tmp_path / "b")
 
 
-async def test_a_note_gives_the_record_of_the_calls_before_it(tmp_path):
+async def test_a_note_gives_the_record_of_the_calls_that_were_due_whatever_else_is_open(tmp_path):
     now = dt.datetime(2025, 3, 3, 22, tzinfo=dt.UTC)
     async with open_services(tmp_path, lambda: now, demo=True) as services:
-        await services.get(Desk).analyze("ANVIL.DEMO", None, driver="rules")
+        analyze = services.get(Desk).analyze
+        first = await analyze("QUILL.DEMO", None, driver="rules")
+        assert "There are none yet" in await run_page(services, first.run)
         now += dt.timedelta(days=28)
-        later = await services.get(Desk).analyze("ANVIL.DEMO", None, driver="rules")
+        later = await analyze("ANVIL.DEMO", None, driver="rules")
         html = await run_page(services, later.run)
-    assert re.search("[01] of 1 right", html) and "No calls match" not in html
+        # As in a batch, another ticker of the same instant finishes afterwards.
+        await analyze("BRINE.DEMO", None, driver="rules")
+        assert await run_page(services, later.run) == html
+    assert re.search("[01] of 1 right", html)
