@@ -58,6 +58,8 @@ class Results(Shape):
 
 
 class Performance(Results):
+    currency: str | None
+    """What the amounts are in, if every trade names the same."""
     open_trades: int
     max_drawdown: float
     """The largest fall of cumulative profit from a peak, in money."""
@@ -90,8 +92,10 @@ async def performance(services: Services, selection: Selection) -> Performance:
             )
             groups = dict(sorted(groups.items(), key=lambda item: -item[1].trades)[:MAX_GROUPS])
         by[dimension] = {name: Results.of(tally) for name, tally in groups.items()}
+    currencies = {kind.currency for kind, _ in summary.cells}
     return Performance.of(
         total,
+        currency=currencies.pop() if len(currencies) == 1 else None,
         open_trades=open_trades,
         max_drawdown=round(summary.max_drawdown, 8),
         longest_win_streak=summary.longest_wins,
@@ -139,6 +143,8 @@ def describe(found: Performance) -> str:
             f"Largest drawdown {found.max_drawdown:,.2f}. Longest streaks: "
             f"{found.longest_win_streak} won, {found.longest_loss_streak} lost."
         )
+    if found.currency:
+        lines.append(f"Currency: {found.currency}.")
     lines += [f"Warning: {warning}" for warning in found.warnings]
     for dimension, groups in found.by.items():
         if groups:

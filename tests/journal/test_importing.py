@@ -61,6 +61,8 @@ def test_the_tester_report_agrees_with_its_own_results(real_data, tmp_path, caps
     found = command("report", "--output", tmp_path / "page.html")
     assert (round(found["profit_factor"], 2), found["wins"]) == (1.54, 52)
     assert (found["max_drawdown"], found["longest_loss_streak"]) == (369.60, 11)
+    assert found["currency"] == "profit in pips"
+    assert "profit in pips" in (tmp_path / "page.html").read_text()
     assert command("export", tmp_path / "all.csv")["exported"] == 179
     assert command("import", tmp_path / "all.csv")["skipped"] == 179
 
