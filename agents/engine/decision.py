@@ -96,7 +96,9 @@ def recommendation_of(run: Run) -> StructuredSummary:
     sizing = {
         "BUY": f"Spend {verdict.size_pct:g}% of cash" if verdict.size_pct else "Add nothing",
         "HOLD": "No trade",
-        "SELL": f"Sell {verdict.size_pct:g}% of any holding",
+        "SELL": f"Sell {verdict.size_pct:g}% of any holding"
+        if verdict.size_pct
+        else "Sell nothing",
     }
     return {
         "ticker": run.ticker,

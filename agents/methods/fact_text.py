@@ -2,13 +2,18 @@
 
 import re
 
+from ...core import periods
 from ...core.conditions import Condition
 from ...core.facts import PERCENT, Fact, format_value
+from ...market.catalogue.valuation import SCENARIO_VALUE
 from ..record.catalogue import CATALOGUE
 from ..record.run import Run
 
 # The families whose ids say what their labels do not, and which part of the id that is.
 _QUALIFIED = re.compile(r"(?:scenario|segment|product|region|peer)\.(\w+?)(_fy)?\.")
+_ID = r"[a-z][\w.]*\w"
+_CONDITION = re.compile(rf"\b({_ID}) (above|below) ({_ID})?")
+_MOVES = {"above": "a rise in", "below": "a fall in"}
 
 
 def heading_of(fact: Fact) -> str:
@@ -24,6 +29,37 @@ def heading_of(fact: Fact) -> str:
             f"{name[0].upper()}{name[1:]}{', fiscal year' * bool(qualifier[2])}: {declared.label}"
         )
     return declared.heading
+
+
+def name_of(fact_id: str) -> str:
+    """For use in a sentence, after "the": "P/E (trailing twelve months)"."""
+    parts = fact_id.replace("_", " ").split(".")
+    if parts[0] == "calc":
+        return f"formula “{parts[-1]}”"
+    if SCENARIO_VALUE.includes(fact_id):
+        return f"{parts[1]} case's value"
+    if (declared := CATALOGUE.find(fact_id)) is None:
+        return fact_id
+    name = declared.metric
+    # One plain word, such as "high" or "slope", says too little.
+    if name.isalpha() and name.islower():
+        name = (declared.label[0].lower() + declared.label[1:]).removeprefix("its ")
+    which = [part for part, slot in zip(parts, declared.id.split("."), strict=False) if "{" in slot]
+    if declared.period not in (periods.LATEST, periods.NO_PERIOD):
+        which.append(declared.period.label)
+    return f"{name} ({', '.join(which)})" if which else name
+
+
+def in_words(text: str) -> str:
+    """The server's own text, with each condition such as "close below sma_200" in plain English."""
+
+    def worded(found: re.Match[str]) -> str:
+        fact, op, other = found.groups()
+        if not (fact.startswith("calc.") or CATALOGUE.find(fact)):
+            return found[0]
+        return f"{_MOVES[op]} the {name_of(fact)} {op} {f'the {name_of(other)}' if other else ''}"
+
+    return _CONDITION.sub(worded, text)
 
 
 def value_of(fact: Fact) -> str:
@@ -45,11 +81,11 @@ def level_of(fact: Fact, level: float) -> str:
 
 
 def condition_text(condition: Condition, run: Run) -> str:
-    """Such as "Net debt above 4.5B USD (3.3B USD at the call)"."""
+    """Such as "a fall in the closing price below 60.00 USD (66.21 USD at the call)"."""
     fact = run.facts[condition.fact]
     if isinstance(condition.value, str):
         other = run.facts[condition.value]
-        level, now = heading_of(other), f"{value_of(fact)} and {value_of(other)}"
+        level, now = other.id, f"{value_of(fact)} against {value_of(other)}"
     else:
         level, now = level_of(fact, condition.value), value_of(fact)
-    return f"{heading_of(fact)} {condition.op} {level} ({now} at the call)"
+    return f"{in_words(f'{fact.id} {condition.op} {level}')} ({now} at the call)"

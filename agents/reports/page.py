@@ -23,7 +23,7 @@ from ...portfolio.catalogue import CASH_WEIGHT, POSITION_WEIGHT
 from ..engine import pipeline
 from ..engine.checks import entry_warnings
 from ..engine.decision import decision_of, recommendation_of
-from ..methods.fact_text import heading_of, level_of, value_of
+from ..methods.fact_text import heading_of, level_of, name_of, value_of
 from ..record.catalogue import ENTRY_PRICE, PRICE_TARGET, STOP_LOSS
 from ..record.document_facts import BUSINESS
 from ..record.run import Run, Step
@@ -75,6 +75,7 @@ async def run_page(
         heading_of=heading_of,
         value_of=value_of,
         level_of=level_of,
+        name_of=name_of,
         decision=decision,
         author=verdict and author_of(verdict),
         sizing=decision and recommendation_of(run)["position_sizing"],

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
+from ...agents.methods.fact_text import in_words
 from ...core.errors import BadInput, clip
 from ...core.formats.tables import Upload
 from ...core.pages import Site, render
@@ -62,7 +63,7 @@ class Visit:
     def render(self, template: str, /, **values: Any) -> str:
         loading = sum(isinstance(value, Panel) and value.loading for value in values.values())
         shared = {"visit": self, "site": self.site, "loading": loading, "actions": ACTION_OF}
-        return render(__package__, template, **shared, **values)
+        return render(__package__, template, in_words=in_words, **shared, **values)
 
 
 @dataclass(frozen=True)

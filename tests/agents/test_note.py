@@ -1,12 +1,14 @@
 """The research note."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from lxml import html as lxml_html
 
 from tickerdesk.agents.engine.desk import Desk
 from tickerdesk.agents.engine.store import RunStore
+from tickerdesk.agents.methods.fact_text import in_words
 from tickerdesk.agents.reports.markdown import full_report
 from tickerdesk.agents.reports.page import run_page
 from tickerdesk.agents.reports.valuation import multiples
@@ -91,7 +93,49 @@ async def test_a_clients_run_opens_its_facts_and_shows_what_failed(tmp_path):
     worth = report.partition("## Valuation")[2].partition("\n## ")[0]
     assert f"| P/E | {value['pe_ttm']} |" in worth
     assert f"| Bear | {value['scenario.bear.value']} |" in worth
-    assert "Watched: Run rate pe (formula) below 2.5 (13.0" in report
+    assert "Watched: a fall in the formula “run rate pe” below 2.5 (13.0" in report
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("close above scenario.bull.value",
+         "a rise in the closing price above the bull case's value"),
+        ("pe_ttm above 30.0x", "a rise in the P/E (trailing twelve months) above 30.0x"),
+        (
+            "thesis broken: close below low_52w came true",
+            "thesis broken: a fall in the closing price below the lowest price (1 year) came true",
+        ),
+        ("net_debt above -2B", "a rise in the net debt (last balance sheet) above -2B"),
+        ("cash below cash.fy2024_12",
+         "a fall in the cash (last balance sheet) below the cash (fy2024 12)"),
+        ("the price left its band, below 95.00", "the price left its band, below 95.00"),
+        ("it went below zero", "it went below zero"),
+    ],
+)  # fmt: skip
+def test_a_condition_reads_as_english(text, words):
+    assert in_words(text) == words
+
+
+async def test_a_note_with_no_levels_opens_with_its_base_case(tmp_path):
+    async with (
+        connect(tmp_path, demo=True) as client,
+        open_services(tmp_path, demo=True) as services,
+    ):
+        run = await disputed_run(client, services)
+        for part in ("value", "upside_pct"):
+            base = replace(run.facts[f"scenario.bear.{part}"], id=f"scenario.base.{part}")
+            run.facts[base.id] = base
+        condition = {"fact": "close", "op": "above", "value": "scenario.bull.value"}
+        levels = dict.fromkeys(("entry_price", "stop_loss", "price_target"))
+        run.entries[-1].answer.update(levels, rating="Sell", size_pct=0, conditions=[condition])
+        run.entries[-1].memo.clear()
+        page = lxml_html.fromstring(await run_page(services, run))
+    strip, text = text_of(*page.find_class("levels")), text_of(page)
+    assert f"{run.value_of('scenario.bear.value'):.2f} {base.text} vs close" in strip
+    assert "watches only the conditions above and the horizon" in text and "Sell nothing" in text
+    assert "the bull case's value" in text_of(*page.xpath("//table[.//th='Broken if']"))
+    assert "above the bull case's value (93.35 USD against " in full_report(run)
 
 
 async def test_a_buy_of_nothing_says_why_and_multiples_have_no_empty_column(tmp_path):
@@ -110,6 +154,7 @@ async def test_a_holds_levels_are_no_target_and_no_stop(tmp_path):
         desk = services.get(Desk)
         run = (await desk.analyze(TICKER, "2025-04-15", driver="rules", options=SHORT_RUN)).run
         run.entries[-1].answer.update(rating="Hold", entry_price=None, size_pct=0)
+        run.entries[-1].memo.clear()
         page = lxml_html.fromstring(await run_page(services, run))
     assert page.xpath("//dl[@class='levels']//dt/text()")[1:3] == ["Upper level", "Lower level"]
     assert page.xpath("//g[contains(@class, 'level')]/@class") == ["level high", "level low"]
