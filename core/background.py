@@ -65,8 +65,8 @@ class Workload(Service):
         if work_id not in in_hand and len(in_hand) >= limit:
             raise QueueFull(
                 f"The server has {limit} runs and jobs in hand, which is its limit, so nothing "
-                "was started. Wait for one with get_run or get_job, or end one with cancel_run. "
-                "TRADINGAGENTS_MAX_QUEUED_WORK sets the limit."
+                "was started. TRADINGAGENTS_MAX_QUEUED_WORK sets the limit.",
+                tool_hint="Wait for one with get_run or get_job, or end one with cancel_run.",
             )
         self._admitted.append(work_id)
         try:

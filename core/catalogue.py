@@ -218,9 +218,9 @@ class Catalogue:
             named = " or ".join(each.id for each in self.named(fact_id))
             hint = f" Did you mean {named}?" if named else nearest(fact_id, self._single)
             raise BadInput(
-                f"{clip(fact_id)!r} is not a fact that can be asked for here.{hint} "
-                "market_snapshot and company_valuation show facts by their ids, and docs/facts.md "
-                "lists all."
+                f"{clip(fact_id)!r} is not a fact that can be asked for here.{hint}",
+                tool_hint="market_snapshot and company_valuation show facts by their ids, and "
+                "docs/facts.md lists all.",
             )
         return declaration
 

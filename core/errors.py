@@ -13,11 +13,29 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class DeskError(Exception):
-    """The work failed. The command line exits with 1."""
+    """The work failed. The command line exits with 1.
+
+    `tool_hint` ends the message with a next step that names a tool. A page leaves it out.
+    """
+
+    def __init__(self, *args: object, tool_hint: str = "") -> None:
+        super().__init__(*args)
+        self.tool_hint = tool_hint
+
+    @property
+    def for_page(self) -> str:
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return f"{self.for_page} {self.tool_hint}" if self.tool_hint else self.for_page
 
 
 class BadInput(DeskError, ValueError):
     """The caller can correct the request and try again. The command line exits with 2."""
+
+
+class NotFound(BadInput):
+    """Nothing is stored under that name."""
 
 
 class StorageError(DeskError):

@@ -8,7 +8,7 @@ from pathlib import Path
 import anyio.to_thread
 
 from ..core.asof import AsOf
-from ..core.errors import BadInput, clip, nearest
+from ..core.errors import BadInput, NotFound, clip, nearest
 from ..core.formats.decoding import Decoding, decodings
 from ..core.services import Service, Services
 from .article import MAX_ARTICLE_BYTES, WikiArticle, parse_article
@@ -58,9 +58,10 @@ class Edition:
         """Also takes the id of a fact, such as `wiki.momentum.2`."""
         name = article_id.strip().lower().removeprefix("wiki.").partition(".")[0]
         if name not in self.articles:
-            raise BadInput(
+            raise NotFound(
                 f"No article {clip(article_id)!r} was known on that date."
-                f"{nearest(name, self.articles)} Find ids with wiki_search."
+                f"{nearest(name, self.articles)}",
+                tool_hint="Find ids with wiki_search.",
             )
         return self.articles[name]
 

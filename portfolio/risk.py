@@ -150,7 +150,9 @@ async def read_risk(
     before = ledger.value(quotes.prices)
     after = _after(ledger, trades, quotes, warnings)
     if not after.equity:
-        raise BadInput(f"Depot {depot.name} is empty. Add holdings with portfolio_set.")
+        raise BadInput(
+            f"Depot {depot.name} is empty.", tool_hint="Add holdings with portfolio_set."
+        )
     values = dict.fromkeys(after.values, 0.0) | values_of(before if before.values else after)
     model = await risk_model(services, values, quotes, moment, depot.currency, sessions)
     if values and not model.has_history:

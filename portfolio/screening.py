@@ -77,11 +77,6 @@ class ScreenResult:
     def warnings(self) -> list[str]:
         return [*self.notes, *self.screen.warnings]
 
-    @property
-    def open_calls(self) -> dict[str, OpenCall]:
-        """Each ticker's newest."""
-        return {ticker: calls[0] for ticker, calls in self.calls.items() if calls}
-
     def first(self, rows: int) -> "ScreenResult":
         """For a reply that has room for no more."""
         if rows >= len(self.screen.rows):
@@ -239,7 +234,8 @@ async def _covered(services: Services, lists: Lists, moment: Moment) -> Coverage
         try:
             parts.append(await coverage(services, None, None, (), moment.past))
         except BadInput as error:
-            raise BadInput(f"Name tickers, a watchlist, a depot or a universe. {error}") from None
+            why = f"Name tickers, a watchlist, a depot or a universe. {error.for_page}"
+            raise BadInput(why, tool_hint=error.tool_hint) from None
     return Coverage(
         list(dict.fromkeys(ticker for part in parts for ticker in part.tickers)),
         [source for part in parts for source in part.sources],

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from ..core.errors import BadInput, clip, explain, nearest
+from ..core.errors import BadInput, NotFound, clip, explain, nearest
 from ..core.services import Service, Services
 from ..core.settings.fields import Name
 from ..core.storage.database import Connection, Database, Row
@@ -118,9 +118,9 @@ class DepotStore(Service):
         name = await self.choose(depot_id)
         if depot := await self.find(name):
             return depot
-        raise BadInput(
-            f"There is no depot {name}.{suggest_name(name, await self.names())} "
-            "Open one with portfolio_set, or `tickerdesk portfolio set`."
+        raise NotFound(
+            f"There is no depot {name}.{suggest_name(name, await self.names())}",
+            tool_hint="Open one with portfolio_set, or `tickerdesk portfolio set`.",
         )
 
     async def revision(self, depot_id: str | None, instant: dt.datetime) -> str | None:

@@ -63,7 +63,9 @@ async def coverage(
     if watchlist is not None or (usual and lists):
         name = choose_name(watchlist, list(lists), "watchlist")
         if name not in lists:
-            raise BadInput(f"There is no watchlist {name}.{suggest_name(name, list(lists))} {_HOW}")
+            raise BadInput(
+                f"There is no watchlist {name}.{suggest_name(name, list(lists))}", tool_hint=_HOW
+            )
         covered += lists[name]
         sources.append(f"watchlist {name}")
     if depot_id is not None or (usual and await store.names()):
@@ -84,7 +86,7 @@ async def coverage(
                 warnings.append(f"No holdings are covered. {error}")
     if not covered:
         where = f" in {sources[0]}" if sources else ""
-        raise BadInput(f"There is nothing to watch{where}. {_HOW}")
+        raise BadInput(f"There is nothing to watch{where}.", tool_hint=_HOW)
     return Coverage(list(dict.fromkeys(covered)), sources, warnings)
 
 

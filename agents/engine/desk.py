@@ -217,7 +217,9 @@ class Desk(Service):
         async with self._store.editing(run_id) as run:
             # After the last answer, its calls may be in memory already.
             if run.status == "done" or FINISH in due(run):
-                raise BadInput(f"{run_id} is done, so there is nothing to cancel. See get_run.")
+                raise BadInput(
+                    f"{run_id} is done, so there is nothing to cancel.", tool_hint="See get_run."
+                )
             run.status, run.ended_at = "cancelled", run.ended_at or self.services.now()
         self._worker.abandon(run_id)
         return run

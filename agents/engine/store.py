@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache
 
-from ...core.errors import BadInput, clip
+from ...core.errors import NotFound, clip
 from ...core.services import Service, Services
 from ...core.storage import leases
 from ...core.storage.database import Connection, Database, Row
@@ -121,8 +121,9 @@ class RunStore(Service):
 
     def _parse(self, rows: list[Row], run_id: str) -> Run:
         if not rows:
-            raise BadInput(
-                f"No run {clip(run_id)!r}. Find it with list_runs, or call analyze_stock."
+            raise NotFound(
+                f"No run {clip(run_id)!r}.",
+                tool_hint="Find it with list_runs, or call analyze_stock.",
             )
         if (record := rows[0]["record"]) not in self._parsed:
             self._parsed[record] = Run.model_validate_json(record)

@@ -36,7 +36,7 @@ async def load_panel(
     try:
         return Panel(await asyncio.wait_for(query(services, *arguments), seconds))
     except DeskError as error:
-        return Panel(problem=services.settings.scrub(str(error)))
+        return Panel(problem=services.settings.scrub(error.for_page))
     except TimeoutError:
         return Panel(problem=f"Its source did not answer in {seconds:g} seconds. Try again.")
     except Exception:

@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Match, Route
 from starlette.types import Scope
 
-from ...core.errors import BadInput, DeskError, clip
+from ...core.errors import BadInput, DeskError, NotFound, clip
 from ...core.formats.tables import Upload
 from ...core.pages import Site, content_policy
 from ...core.pages.panel import BUG
@@ -227,8 +227,8 @@ async def _answer(
     try:
         answer = await view(visit)
     except DeskError as error:
-        why = visit.services.settings.scrub(str(error))
-        status = 400 if isinstance(error, BadInput) else 503
+        why = visit.services.settings.scrub(error.for_page)
+        status = 404 if isinstance(error, NotFound) else 400 if isinstance(error, BadInput) else 503
         if refused is None:
             return _error(visit, why, status)
         return await _answer(refused, replace(visit, problem=why), status=status)
@@ -247,7 +247,7 @@ def _refusal_of_toolset(visit: Visit, toolset: str | None) -> Response | None:
 
 
 def _error(visit: Visit, why: str, status: int) -> Response:
-    return HTMLResponse(replace(visit, problem=why).render("error.html"), status)
+    return HTMLResponse(replace(visit, problem=why).render("error.html", status=status), status)
 
 
 def _with_headers(respond: Endpoint) -> Endpoint:

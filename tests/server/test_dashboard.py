@@ -278,6 +278,8 @@ async def test_an_import_is_corrected_previewed_and_only_then_stored(site, page)
     await press(page, "Preview")
     await expect(page.get_by_role("row", name="QUILL.DEMO")).to_contain_text("600.00")
     assert await store.find("second") is None
+    await page.keyboard.press("Tab")
+    await expect(page.get_by_role("group", name="Holdings in the file")).to_be_focused()
     await press(page, "Store in depot second")
     await expect(page.locator(".figures").first).to_contain_text("250.50")
     assert (await store.load("second")).ledger().positions["QUILL.DEMO"].shares == 12

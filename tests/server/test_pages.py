@@ -121,20 +121,47 @@ async def test_a_silent_vendor_costs_every_page_only_its_panels(tmp_path, monkey
 @pytest.mark.parametrize(
     ("path", "words"),
     [
-        ("/runs/run-none", "No run"),
         ("/runs?page=0", "whole number"),
         ("/runs?status=late", "status is one of"),
         ("/tickers/a b", "is not a ticker"),
         ("/tickers/ANVIL.DEMO?range=2y", "Give a range"),
         ("/record?by=day", "grouped by"),
         ("/journal?since=soon", "since"),
-        ("/wiki/nothing", "No article"),
     ],
 )
 async def test_a_bad_address_is_explained(tmp_path, path, words):
     async with pages(tmp_path) as (client, _):
         response = await client.get(path)
     assert response.status_code == 400 and words in response.text
+
+
+async def test_what_is_not_stored_is_not_found_and_a_link_stands_for_the_tool(tmp_path):
+    async with pages(tmp_path) as (client, services):
+        await set_holdings(services, None, HoldingsStatement([Holding(TICKER, 10)], cash=100))
+        for path, words, back in (
+            ("/runs/run-none", "No run", '"/runs">Back to Runs'),
+            ("/wiki/nothing", "No article", '"/wiki">Back to Wiki'),
+            ("/portfolio?depot=other", "no depot other", '"/portfolio">Back to Portfolio'),
+        ):
+            response = await client.get(path)
+            assert response.status_code == 404 and words in response.text and back in response.text
+            assert not re.search("list_runs|wiki_search|portfolio_set", response.text)
+        screen = (await client.get("/screen?sort=nothing")).text
+        assert "is not a fact" in screen and "market_snapshot" not in screen
+        with pytest.raises(DeskError, match=r"No run 'run-none'\. Find it with list_runs"):
+            await services.get(Desk).wait("run-none", 0)
+
+
+async def test_the_screen_and_the_holdings_show_each_open_call(tmp_path):
+    async with pages(tmp_path) as (client, services):
+        await set_holdings(services, None, HoldingsStatement([Holding(TICKER, 10)], cash=100))
+        links = []
+        for date, horizon in (("2025-06-02", 10), ("2025-05-01", 63)):
+            options = SHORT_RUN | {"horizon_days": horizon}
+            done = await services.get(Desk).analyze(TICKER, date, driver="rules", options=options)
+            links.append(done.run.run_id)
+        for path in ("/screen", "/portfolio"):
+            assert re.findall('href="/runs/(.+?)"', (await client.get(path)).text) == links
 
 
 async def test_a_refused_form_comes_back_with_its_reason_and_its_values(tmp_path):
