@@ -143,10 +143,13 @@ def no_accounts(market: Market, company: Company, date: dt.date) -> NoData:
     if company.business == "fund":
         return NoData(
             f"{ticker} is a fund, and has no accounts. Its cost and holdings come from Yahoo, "
-            "for today only: ask company_financials with no date and no data folder."
+            "for today only.",
+            tool_hint="Ask company_financials with no date and no data folder.",
         )
     if company.business == "other":
-        return NoData(f"{ticker} is no company, and has no accounts. Try market_snapshot.")
+        return NoData(
+            f"{ticker} is no company, and has no accounts.", tool_hint="Try market_snapshot."
+        )
     remedy = (
         "Check the ticker. For a US company's older accounts, set sec_contact."
         if online
