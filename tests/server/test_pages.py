@@ -26,7 +26,7 @@ from tickerdesk.server.web.panels import Panels
 from tickerdesk.server.web.routes import FORMS, PAGES, page_routes
 from tickerdesk.server.web.views import view_html
 
-from support.desk import at, open_services
+from support.desk import at, call, connect, open_services
 from support.notes import SHORT_RUN, TICKER
 
 pytestmark = pytest.mark.usefixtures("whole_pages")
@@ -294,6 +294,22 @@ async def test_a_weight_is_rounded_once(tmp_path):
             html = await view_html(services, "portfolio")
             # In the holdings, the risk by holding and the sectors.
             assert re.findall(r">(1[47]\.\d%)</td>", html)[:3] == [shown] * 3
+
+
+async def test_a_fill_keeps_its_third_decimal(tmp_path):
+    trade = {"trade_id": "1", "symbol": "USDJPY", "direction": "long", "lot_size": 1, "pnl": 37}
+    trade |= {"strategy": "Trend", "confidence": 0.5, "reasoning": "Up.", "exit_reasoning": "Done."}
+    async with connect(tmp_path, at(NOW), demo=True, toolsets="journal") as client:
+        await call(
+            client,
+            "trade_record_closed",
+            **trade,
+            market_context={"price": 151.237},
+            exit_price=151.3,
+        )
+    async with pages(tmp_path, toolsets="journal") as (client, _):
+        html = (await client.get("/journal")).text
+    assert ">151.237</td>" in html and ">151.30</td>" in html
 
 
 async def test_a_pe_comes_with_its_period_and_what_an_odd_quarter_did_to_it(tmp_path):
