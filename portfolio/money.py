@@ -33,10 +33,6 @@ def times_apart(one: float, other: float = 1) -> float:
     return max(one / other, other / one)
 
 
-# Far more than are shown: rounding to four first would change the last digit of one in twenty.
-FRACTION_DECIMALS = 6
-
-
 def number(amount: Decimal, decimals: int | None = None) -> int | float:
     """For JSON, which has no decimals. The ledger keeps the exact amount."""
     amount = amount if decimals is None else round(amount, decimals)

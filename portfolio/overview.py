@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -17,7 +17,7 @@ from .exposure import (
     recent_returns,
 )
 from .ledger import Ledger
-from .money import FRACTION_DECIMALS, ZERO, exact, format_money, format_shares, number
+from .money import ZERO, exact, format_money, format_shares, number
 from .pricing import Moment, Quotes, fetch_quotes, tickers_to_price
 from .store import DepotStore
 
@@ -84,8 +84,13 @@ class Overview:
 
     @property
     def data(self) -> dict[str, Any]:
-        """All but the ledger."""
-        return {name: value for name, value in vars(self).items() if name != "ledger"}
+        """All but the ledger. Fractions are rounded only here, so that none is rounded twice."""
+        positions = {
+            ticker: replace(p, weight=round(p.weight, 4), gain=p.gain and round(p.gain, 4))
+            for ticker, p in self.positions.items()
+        }
+        own = {name: value for name, value in vars(self).items() if name != "ledger"}
+        return own | {"cash_weight": round(self.cash_weight, 4), "positions": positions}
 
     @property
     def text(self) -> str:
@@ -160,9 +165,9 @@ def overview_of(
             price_date=quote and quote.date,
             stale=ticker in quotes.problems,
             market_value=number(value, 2),
-            weight=number(valuation.weight(ticker), FRACTION_DECIMALS),
+            weight=number(valuation.weight(ticker)),
             cost=None if held.cost is None else number(held.cost, 2),
-            gain=number(value / held.cost - 1, FRACTION_DECIMALS) if held.cost else None,
+            gain=number(value / held.cost - 1) if held.cost else None,
             currency=quote and quote.currency,
             local_price=number(quote.local_price) if quote else None,
             currency_gain=None if from_currency is None else number(from_currency, 2),
@@ -174,7 +179,7 @@ def overview_of(
         date=day,
         currency=ledger.currency,
         cash=number(ledger.cash),
-        cash_weight=number(valuation.share_of(ledger.cash), FRACTION_DECIMALS),
+        cash_weight=number(valuation.share_of(ledger.cash)),
         total_equity=number(valuation.equity, 2),
         dividends=number(sum(dividends, ZERO), 2),
         costs=number(sum((e.fee + e.slippage for e in ledger.entries), ZERO), 2),

@@ -10,7 +10,7 @@ from ..core.formats.markdown import table
 from ..core.ratings import ACTION_OF, Rating
 from .allocation import STYLES, StyleName, Target
 from .ledger import Ledger, LedgerEntry
-from .money import FRACTION_DECIMALS, ZERO, Costs, exact, format_money, format_shares, number
+from .money import ZERO, Costs, exact, format_money, format_shares, number
 from .pricing import Moment, Quotes, abridged
 from .rebalance_risk import risk_change, risk_change_text
 from .risk_model import RiskModel
@@ -94,8 +94,8 @@ class Worksheet:
     def _target(self, ticker: str) -> dict[str, Any]:
         target = self.targets[ticker]
         return {
-            "raw_weight": number(target.raw_weight, FRACTION_DECIMALS),
-            "target_weight": number(target.target_weight, FRACTION_DECIMALS),
+            "raw_weight": number(target.raw_weight, 4),
+            "target_weight": number(target.target_weight, 4),
             "target_shares": number(target.target_shares),
             "current_shares": number(target.current_shares),
             "delta": number(target.delta),
@@ -177,7 +177,7 @@ def rebalance_text(report: Mapping[str, Any]) -> str:
             target["price_date"],
             format_shares(exact(target["current_shares"])),
             _trade_text(target["delta"]),
-            f"{target['target_weight']:.1%}",
+            f"{target['target_weight']:.2%}",
             target["note"] or "",
         )
         for ticker, target in details["allocation"].items()

@@ -29,7 +29,7 @@ async def test_a_target_weight_is_rounded_once(tmp_path):
         asked = {"style": "conservative", "ratings": {"AAA": "Hold"}}
         reply = await client.call_tool("portfolio_rebalance", asked)
     target = reply.structured_content["details"]["allocation"]["AAA"]
-    assert target["target_weight"] == 0.07346 and "7.3%" in reply.content[0].text
+    assert target["target_weight"] == 0.0735 and "7.35%" in reply.content[0].text
 
 
 async def test_a_preview_stores_nothing_and_matches_what_executes(tmp_path):

@@ -121,8 +121,7 @@ def changed(then, now, path=""):
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for index, pair in enumerate(zip(then, now, strict=True)):
             yield from changed(*pair, f"{path}[{index}]")
-    # The release rounded fractions to four decimals, and they now have more.
-    elif then != now and not (isinstance(now, float) and round(now, 4) == then):
+    elif then != now:
         yield f"{path} was {then!r:.200}, and is {now!r:.200}"
 
 
