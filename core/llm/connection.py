@@ -61,7 +61,7 @@ class Connection:
         self._refused_schemas: set[int] = set()
 
     async def limits(self) -> ModelLimits:
-        # Ollama tells the true size only once the model is loaded, so keep asking it.
+        # Ollama may load a model anew with another size, so keep asking it.
         if self._served is None or self.endpoint.is_own_ollama:
             served = await probe(self.endpoint, self._settings, self._http)
             window = self._settings.context_window_overrides.get(self.endpoint.model)

@@ -26,8 +26,8 @@ class Served:
 
 async def probe(endpoint: Endpoint, settings: Settings, http: httpx2.AsyncClient) -> Served:
     if endpoint.is_own_ollama:
-        window = settings.ollama_num_ctx or await _ask_ollama(http, endpoint) or OLLAMA_DEFAULT
-        return Served(window, endpoint.spec.grammar, laptop=True)
+        window = settings.ollama_num_ctx or await _ask_ollama(http, endpoint, settings.llm_timeout)
+        return Served(window or OLLAMA_DEFAULT, endpoint.spec.grammar, laptop=True)
     if endpoint.provider == "openai_compatible":
         listed = (await _get(http, f"{endpoint.url}/models", endpoint)).get("data")
         models = [model for model in listed or () if isinstance(model, dict)]
@@ -41,23 +41,39 @@ async def probe(endpoint: Endpoint, settings: Settings, http: httpx2.AsyncClient
     return Served()
 
 
-async def _ask_ollama(http: httpx2.AsyncClient, endpoint: Endpoint) -> int | None:
-    root = endpoint.url.removesuffix("/v1")
-    for loaded in (await _get(http, f"{root}/api/ps", endpoint)).get("models") or ():
-        if loaded.get("name") in (endpoint.model, f"{endpoint.model}:latest"):
-            return loaded.get("context_length")
-    shown = await _get(http, f"{root}/api/show", endpoint, {"model": endpoint.model})
-    size = re.search(r"num_ctx\s+(\d+)", shown.get("parameters") or "")
-    return int(size[1]) if size else None
+async def _ask_ollama(
+    http: httpx2.AsyncClient, endpoint: Endpoint, load_seconds: float
+) -> int | None:
+    root, named = endpoint.url.removesuffix("/v1"), {"model": endpoint.model}
+
+    async def loaded_size() -> int | None:
+        for loaded in (await _get(http, f"{root}/api/ps", endpoint)).get("models") or ():
+            if loaded.get("name") in (endpoint.model, f"{endpoint.model}:latest"):
+                return loaded.get("context_length")
+        return None
+
+    if size := await loaded_size():
+        return size
+    # Only a loaded model tells its true size. A request with no prompt loads it.
+    await _get(http, f"{root}/api/generate", endpoint, named, load_seconds)
+    if size := await loaded_size():
+        return size
+    shown = await _get(http, f"{root}/api/show", endpoint, named)
+    stated = re.search(r"num_ctx\s+(\d+)", shown.get("parameters") or "")
+    return int(stated[1]) if stated else None
 
 
 async def _get(
-    http: httpx2.AsyncClient, url: str, endpoint: Endpoint, body: dict[str, str] | None = None
+    http: httpx2.AsyncClient,
+    url: str,
+    endpoint: Endpoint,
+    body: dict[str, str] | None = None,
+    seconds: float = PROBE_SECONDS,
 ) -> dict[str, Any]:
     """The reply, or nothing. If the server is down, the question itself will say so."""
     headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     try:
-        with anyio.fail_after(PROBE_SECONDS):
+        with anyio.fail_after(seconds):
             response = await http.request(
                 "POST" if body else "GET", url, json=body, headers=headers
             )

@@ -162,6 +162,25 @@ async def test_a_brief_is_trimmed_visibly_to_the_context_that_ollama_serves(tmp_
     assert run["usage"]["cost_usd"] == 0
 
 
+class ColdOllama(LoopbackModel):
+    """It lists a model, with its context, only once a request has loaded it."""
+
+    def answer(self, path, headers, body):
+        if path in ("/api/generate", "/v1/chat/completions"):
+            loaded = {"name": f"{json.loads(body)['model']}:latest", "context_length": 16384}
+            self.pages["/api/ps"] = {"models": [loaded]}
+        return super().answer(path, headers, body)
+
+
+async def test_no_brief_is_trimmed_because_ollama_has_yet_to_load_its_model(tmp_path):
+    pages = {"/api/ps": {"models": []}, "/api/generate": {"done": True, "done_reason": "load"}}
+    with ColdOllama(pages=pages) as model:
+        run = await analyze(tmp_path, model, llm_provider="ollama")
+    assert run["status"] == "done" and "trimmed" not in " ".join(run["warnings"])
+    assert {request.model for request in model.requests} == {"quick", "deep"}
+    assert [request.body["max_tokens"] for request in model.requests] == [8192] * 3
+
+
 async def test_a_providers_overflow_names_the_setting(tmp_path):
     def respond(request):
         if request.stage == "market_analyst" and "Trimmed to fit" not in request.text:
