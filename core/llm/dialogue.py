@@ -5,6 +5,7 @@ a turn, so there is no thinking to keep valid, and each request can be made to f
 """
 
 import json
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Generic
 
@@ -77,6 +78,10 @@ class Dialogue(Generic[T]):
                 objects, searches = _read(reply)
                 if may_search and await self._look_ups.run(searches):
                     previous = fault = ""
+                    # With no room for a passage, the next request would repeat this one.
+                    if not self._fits(self._with(self._look_ups.results(1))):
+                        with suppress(BadInput):
+                            return self._checked(objects, kind), reply.text
                     continue
                 return self._checked(objects, kind), reply.text
             except BadInput as error:
@@ -130,12 +135,15 @@ class Dialogue(Generic[T]):
         results = self._look_ups.results
         choices = [(results(), quoted, fault)]
         choices += [(results(lines), "", fault) for lines in (None, 3, 2, 1, 0)]
+        prompts = (self._with(*additions) for additions in choices)
+        return next(filter(self._fits, prompts), self._question.prompt)
+
+    def _with(self, *additions: str) -> str:
+        return "\n\n".join(filter(None, (self._question.prompt, *additions)))
+
+    def _fits(self, follow_up: str) -> bool:
         room = self._limits.room(follow_up=True)
-        for additions in choices:
-            prompt = "\n\n".join(filter(None, (self._question.prompt, *additions)))
-            if room is None or self._overhead + estimate_tokens(prompt) <= room:
-                return prompt
-        return self._question.prompt
+        return room is None or self._overhead + estimate_tokens(follow_up) <= room
 
     def _reply_tokens(self, prompt: str) -> int:
         needed, remaining = self._overhead + estimate_tokens(prompt), self._meter.remaining

@@ -161,6 +161,17 @@ async def test_follow_ups_fit_a_small_context():
 
 
 @pytest.mark.parametrize(
+    ("words", "draft", "view", "requests"),
+    [(1400, {"view": "down"}, "up", 2), (1650, {"view": "down"}, "down", 1), (1650, {}, "up", 2)],
+)
+async def test_a_valid_draft_stands_if_no_passage_would_fit(words, draft, view, requests):
+    with scripted(looking_up("debt", draft, "filings"), UP) as model:
+        chosen = model.settings | {"llm_provider": "ollama"}
+        answer = await ask(chosen, prompt="word " * words, **SEARCHES)
+    assert (answer.view, len(model.requests)) == (view, requests)
+
+
+@pytest.mark.parametrize(
     ("second", "kept"),
     [({"view": "still"}, "up, still"), ("No.", "up"), (Failure(400), "up")],
     ids=["mended", "unreadable", "refused"],
