@@ -5,20 +5,20 @@ import json
 import math
 import re
 from bisect import bisect_left, bisect_right, insort
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 from statistics import median_low
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ..kinds.documents import ANNUAL_FORMS
 from ..listings import dashed
-from ..records import PER_SHARE, Item, Origin, PublicFloat, Records, Statement, finite
+from ..records import PER_SHARE, Item, Origin, Records, Statement
 from ..sources.base import known_after
+from .edgar_rows import FOREIGN_FORMS, LENGTHS, Filing, Period, filings_in
 from .edgar_tags import (
     AMORTISATION_DUE,
-    TAGS,
     Reading,
     read_items,
     states_securities,
@@ -26,12 +26,7 @@ from .edgar_tags import (
 )
 
 Span = Literal["quarter", "year"]
-_FOREIGN_FORMS = ("20-F", "40-F", "6-K")
-_FORMS = ("10-K", "10-Q", *_FOREIGN_FORMS)
-# The days in one to four quarters. Retailers' quarters run from 12 to 17 weeks.
-_LENGTHS = {1: range(80, 121), 2: range(160, 206), 3: range(245, 291), 4: range(350, 381)}
-_QUARTERS_IN = {days: count for count, length in _LENGTHS.items() for days in length}
-_SOONEST, _LATEST = dt.timedelta(_LENGTHS[1][0]), dt.timedelta(_LENGTHS[1][-1])
+_SOONEST, _LATEST = dt.timedelta(LENGTHS[1][0]), dt.timedelta(LENGTHS[1][-1])
 # A change is a restatement above both of these: a share of the figure, and a share of revenue.
 _RESTATED, _MATERIAL = 0.01, 0.005
 _SMALLEST_SPLIT = 1.2
@@ -42,32 +37,9 @@ _LEAST_AMORTISED = 0.5
 _ONE_OFFS: tuple[Item, ...] = ("property_gains", "property_impairment")
 
 
-class _Period(NamedTuple):
-    end: dt.date
-    # Zero for a balance.
-    quarters: int
-
-
 class _Figure(NamedTuple):
     value: float
     origin: Origin
-
-
-@dataclass
-class _Filing:
-    """All that was filed on one day."""
-
-    day: dt.date
-    forms: set[str] = field(default_factory=set)
-    # By currency (None for counts of shares), period and tag.
-    tagged: dict[str | None, dict[_Period, dict[str, float]]] = field(
-        default_factory=lambda: defaultdict(lambda: defaultdict(dict))
-    )
-    public_float: PublicFloat | None = None
-    outstanding: float = 0
-
-    def has_form(self, forms: tuple[str, ...]) -> bool:
-        return any(form.startswith(forms) for form in self.forms)
 
 
 def read_company_facts(body: str | bytes) -> list[Statement]:
@@ -76,7 +48,7 @@ def read_company_facts(body: str | bytes) -> list[Statement]:
     books: dict[str, _Books] = {}
     reply = json.loads(body)
     filer = " ".join(re.findall(r"[\w&.,-]+", str(reply.get("entityName") or "")))[:80] or None
-    for filing in _filings(reply["facts"]):
+    for filing in filings_in(reply["facts"]):
         # A foreign filer may translate its newest figures into dollars, for convenience.
         counts = Counter({c: sum(map(len, p.values())) for c, p in filing.tagged.items() if c})
         for currency, _ in counts.most_common(1):
@@ -101,49 +73,6 @@ def _without_shares(statement: Statement) -> Statement:
     return replace(statement, values=values, earlier=earlier)
 
 
-def _filings(facts: dict[str, Any]) -> list[_Filing]:
-    filings: dict[str, _Filing] = {}
-    periods: dict[tuple[str | None, str], _Period | None] = {}
-    tags = facts.get("ifrs-full", {}), facts.get("us-gaap", {})
-    for tag, unit, rows in _series(*tags):
-        currency = None if unit == "shares" else unit.removesuffix("/shares")
-        for row in rows:
-            filed, dates = row["filed"], (row.get("start"), row["end"])
-            if dates not in periods:
-                periods[dates] = _period(*dates)
-            if (period := periods[dates]) and dates[1] <= filed and row["form"].startswith(_FORMS):
-                if filed not in filings:
-                    filings[filed] = _Filing(dt.date.fromisoformat(filed))
-                filings[filed].forms.add(row["form"])
-                filings[filed].tagged[currency][period][tag] = finite(row["val"])
-
-    def on_covers(tag: str, unit: str) -> Iterator[tuple[_Filing, dict[str, Any]]]:
-        rows = facts.get("dei", {}).get(tag, {}).get("units", {}).get(unit, ())
-        return ((filings[row["filed"]], row) for row in rows if row["filed"] in filings)
-
-    for filing, row in on_covers("EntityPublicFloat", "USD"):
-        filing.public_float = PublicFloat(dt.date.fromisoformat(row["end"]), finite(row["val"]))
-    for filing, row in on_covers("EntityCommonStockSharesOutstanding", "shares"):
-        filing.outstanding = finite(row["val"])
-    return [filings[day] for day in sorted(filings)]
-
-
-def _series(*taxonomies: dict[str, Any]) -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
-    for tags in taxonomies:
-        for tag in sorted(TAGS & tags.keys()):
-            for unit, rows in tags[tag]["units"].items():
-                if unit == "shares" or len(unit.removesuffix("/shares")) == 3:
-                    yield tag, unit, rows
-
-
-def _period(start: str | None, end: str) -> _Period | None:
-    last = dt.date.fromisoformat(end)
-    if start is None:
-        return _Period(last, 0)
-    quarters = _QUARTERS_IN.get((last - dt.date.fromisoformat(start)).days)
-    return _Period(last, quarters) if quarters else None
-
-
 class _Books:
     """A company's figures in one currency, brought up to date filing by filing."""
 
@@ -151,7 +80,7 @@ class _Books:
         self._filer = filer
         self._currency = currency
         # Each figure's versions, oldest first.
-        self._figures: dict[_Period, dict[Item, list[_Figure]]] = {}
+        self._figures: dict[Period, dict[Item, list[_Figure]]] = {}
         self._ends: list[dt.date] = []
         self._basis: Counter[Item] = Counter()
         self._split_factor = 1.0
@@ -159,13 +88,13 @@ class _Books:
         self._share_count: float | None = None
         self._statements: dict[tuple[dt.date, Span], Statement] = {}
 
-    def enter(self, filing: _Filing) -> Iterator[Statement]:
+    def enter(self, filing: Filing) -> Iterator[Statement]:
         """The statements that the filing adds or changes."""
         stated = self._read(filing)
         self._split_factor *= self._split_in(stated)
         if not self._corrects_this_year(filing, stated):
             self._basis.update(self._restated_in(stated))
-        changed = {end for end, n in stated if self._record(_Period(end, n), stated, filing.day)}
+        changed = {end for end, n in stated if self._record(Period(end, n), stated, filing.day)}
         # A quarter is derived from the year to date before it.
         following = {day for end in changed for day in self._between(end + _SOONEST, end + _LATEST)}
         for end in sorted(changed | following):
@@ -174,7 +103,7 @@ class _Books:
                     self._statements[end, span] = statement
                     yield statement
 
-    def _read(self, filing: _Filing) -> dict[_Period, dict[Item, float]]:
+    def _read(self, filing: Filing) -> dict[Period, dict[Item, float]]:
         counts, annual = filing.tagged[None], filing.has_form(ANNUAL_FORMS)
         amounts = filing.tagged[self._currency]
         self._had_securities |= any(map(states_securities, amounts.values()))
@@ -192,9 +121,9 @@ class _Books:
         self._usual_total = any(map(states_total_revenue, amounts.values()))
         for end, quarters in list(readings):
             if quarters == 4 and _is_the_year(
-                readings.get(_Period(end, 1)), readings[_Period(end, 4)]
+                readings.get(Period(end, 1)), readings[Period(end, 4)]
             ):
-                del readings[_Period(end, 1)]
+                del readings[Period(end, 1)]
         best: dict[Item, int] = {}
         for items in readings.values():
             for item, reading in items.items():
@@ -209,7 +138,7 @@ class _Books:
         return stated
 
     def _usable(
-        self, period: _Period, found: dict[Item, Reading], best: dict[Item, int]
+        self, period: Period, found: dict[Item, Reading], best: dict[Item, int]
     ) -> dict[Item, float]:
         """A note may repeat an old period under a lesser tag, which restates nothing."""
         held = self._figures.get(period, {})
@@ -232,7 +161,7 @@ class _Books:
         values["diluted_shares"] = shares
         self._share_count = shares if shares < _MOST_SHARES else None
 
-    def _split_in(self, stated: dict[_Period, dict[Item, float]]) -> float:
+    def _split_in(self, stated: dict[Period, dict[Item, float]]) -> float:
         """A filing after a split repeats earlier periods in the new shares."""
         ratios = []
         for period, values in stated.items():
@@ -253,7 +182,7 @@ class _Books:
             )
         return _as_split(median_low(ratios)) if ratios else self._jump_in(stated)
 
-    def _jump_in(self, stated: dict[_Period, dict[Item, float]]) -> float:
+    def _jump_in(self, stated: dict[Period, dict[Item, float]]) -> float:
         """With no count repeated: a split if the past's count jumps as much as the present's."""
         held = {
             period.end: old.value * self._split_factor / old.origin.split_factor
@@ -272,16 +201,14 @@ class _Books:
         fits = (math.isclose(j, split, rel_tol=s) for j, s in zip(jumps, slacks, strict=True))
         return split if all(fits) else 1
 
-    def _corrects_this_year(
-        self, filing: _Filing, stated: dict[_Period, dict[Item, float]]
-    ) -> bool:
+    def _corrects_this_year(self, filing: Filing, stated: dict[Period, dict[Item, float]]) -> bool:
         """An amendment that leaves past years as they were: the other quarters still stand."""
         if filing.forms != {"10-Q/A"}:
             return False
         closed = max((p.end for p in self._figures if p.quarters == 4), default=dt.date.min)
         return not self._restated_in({p: items for p, items in stated.items() if p.end <= closed})
 
-    def _restated_in(self, stated: dict[_Period, dict[Item, float]]) -> set[Item]:
+    def _restated_in(self, stated: dict[Period, dict[Item, float]]) -> set[Item]:
         """A figure that only catches up with an earlier restatement starts no new basis."""
         return {
             item
@@ -293,7 +220,7 @@ class _Books:
             and self._figures[period][item][-1].origin.basis == self._basis[item]
         }
 
-    def _changes(self, period: _Period, item: Item, values: dict[Item, float]) -> bool:
+    def _changes(self, period: Period, item: Item, values: dict[Item, float]) -> bool:
         versions = self._figures.get(period, {}).get(item)
         if not versions or item not in values:
             return False
@@ -303,7 +230,7 @@ class _Books:
         )
 
     def _record(
-        self, period: _Period, stated: dict[_Period, dict[Item, float]], day: dt.date
+        self, period: Period, stated: dict[Period, dict[Item, float]], day: dt.date
     ) -> bool:
         if not self._between(period.end, period.end):
             insort(self._ends, period.end)
@@ -320,15 +247,15 @@ class _Books:
                 changed = True
         return changed
 
-    def _new_version(self, end: dt.date, span: Span, filing: _Filing) -> Statement | None:
-        figures = self._latest(_Period(end, 1 if span == "quarter" else 4))
+    def _new_version(self, end: dt.date, span: Span, filing: Filing) -> Statement | None:
+        figures = self._latest(Period(end, 1 if span == "quarter" else 4))
         if span == "quarter":
             for item, figure in self._derived(end):
                 if item not in figures or figure.origin.basis > figures[item].origin.basis:
                     figures[item] = figure
         if "revenue" not in figures and "net_income" not in figures:
             return None
-        figures |= self._latest(_Period(end, 0))
+        figures |= self._latest(Period(end, 0))
         values: dict[Item, float] = {item: figure.value for item, figure in figures.items()}
         origins: dict[Item, Origin] = {item: figure.origin for item, figure in figures.items()}
         earlier = self._statements.get((end, span))
@@ -345,21 +272,21 @@ class _Books:
             values,
             origins,
             earlier,
-            filing.has_form(_FOREIGN_FORMS),
+            filing.has_form(FOREIGN_FORMS),
             earlier.public_float if earlier else filing.public_float if is_newest else None,
             filer=self._filer,
             outstanding_to_diluted=earlier.outstanding_to_diluted if earlier else on_cover,
         )
 
-    def _latest(self, period: _Period) -> dict[Item, _Figure]:
+    def _latest(self, period: Period) -> dict[Item, _Figure]:
         return {item: versions[-1] for item, versions in self._figures.get(period, {}).items()}
 
     def _derived(self, end: dt.date) -> Iterator[tuple[Item, _Figure]]:
         """Cash flows and fourth quarters are filed only as the year to date."""
         for before in self._between(end - _LATEST, end - _SOONEST):
             for quarters in (2, 3, 4):
-                earlier = self._figures.get(_Period(before, quarters - 1), {})
-                for item, totals in self._figures.get(_Period(end, quarters), {}).items():
+                earlier = self._figures.get(Period(before, quarters - 1), {})
+                for item, totals in self._figures.get(Period(end, quarters), {}).items():
                     if item in _ONE_OFFS and item not in earlier and "net_income" in earlier:
                         yield item, totals[-1]
                     # An average, or a figure across a split, cannot be had by subtraction.
@@ -370,7 +297,7 @@ class _Books:
         return self._ends[bisect_left(self._ends, first) : bisect_right(self._ends, last)]
 
 
-def _suits_a_quarterly(period: _Period, newest: dt.date) -> bool:
+def _suits_a_quarterly(period: Period, newest: dt.date) -> bool:
     """Its last twelve months are no fiscal year, and a flow from two years back is misdated."""
     return not period.quarters or (period.quarters < 4 and (newest - period.end).days < 700)
 
