@@ -5,6 +5,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from ...core.catalogue import Business
@@ -235,6 +236,7 @@ class Accounts:
             counts and max(counts) > min(counts) * COUNT_LEAP for counts in (stated, implied)
         )
 
+    @cached_property
     def shares(self) -> float | None:
         """The newest average diluted count, or a later one after a large issue or buyback."""
         if (average := self.newest("diluted_shares")) is None:

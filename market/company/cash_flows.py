@@ -61,7 +61,7 @@ class Forecast:
 def start_of(accounts: Accounts) -> Start | None:
     """By the measure that fits the business, and that its accounts give."""
     start = _start(accounts)
-    return start and replace(start, shares=accounts.shares())
+    return start and replace(start, shares=accounts.shares)
 
 
 def why_no_start(accounts: Accounts) -> str:

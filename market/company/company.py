@@ -147,7 +147,7 @@ async def _set_rate(
             f"of {rates.date} from {rates.source}.",
         ]
     pe = multiples_of(accounts, price).get(PE_TTM) if (price := company.price) else None
-    return basis.doubt(view.ticker, pe and pe.value, (accounts.shares() or 0) / shares)
+    return basis.doubt(view.ticker, pe and pe.value, (accounts.shares or 0) / shares)
 
 
 def _shares_per_unit(company: Company, accounts: Accounts, in_other_money: bool) -> float | None:
@@ -157,5 +157,5 @@ def _shares_per_unit(company: Company, accounts: Accounts, in_other_money: bool)
         return instrument.shares_per_receipt
     if not (is_american(instrument.ticker) and (accounts.latest.foreign or in_other_money)):
         return 1
-    listed, counted = company.profile and company.profile.listed_shares, accounts.shares()
+    listed, counted = company.profile and company.profile.listed_shares, accounts.shares
     return 1 if listed and counted and math.isclose(listed, counted, rel_tol=0.15) else None

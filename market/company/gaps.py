@@ -100,7 +100,7 @@ def _unvalued(company: Company, accounts: Accounts) -> Iterator[str]:
     source, multiples = company.statements.source, company.multiples
     if company.price is None:
         return
-    if accounts.shares() is None:
+    if accounts.shares is None:
         yield f"No market value, and no ratio on it: {source} has no sound count of shares."
     if accounts.business not in ids.PE_TTM.declaration.suits:
         return

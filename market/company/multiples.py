@@ -44,7 +44,7 @@ def multiples_of(accounts: Accounts, price: float) -> dict[FactId, Measure]:
         earning = value_behind_profit(accounts, price)
         add(ids.PE_TTM, ratio(earning, profit.value), f"on net income, year to {profit.end}")
         add(value_ids.EARNINGS_YIELD, profit.value / earning, accounts.date_note(profit.end))
-    is_average = accounts.shares() == _average_shares(accounts)
+    is_average = accounts.shares == _average_shares(accounts)
     add(ids.MARKET_CAP, value, "on diluted shares" if is_average else _RECOUNTED)
     for fact_id, total in (
         (value_ids.FCF_YIELD, free_cash_flow(accounts)),
@@ -79,7 +79,7 @@ def why_no_ratios(accounts: Accounts, found: Mapping[FactId, Measure]) -> Iterat
 
 
 def market_value(accounts: Accounts, price: float) -> float | None:
-    if (shares := accounts.shares()) is None:
+    if (shares := accounts.shares) is None:
         return None
     size = accounts.newest("assets") or accounts.trailing_year("revenue")
     # So far off, the count was filed in thousands or millions.
@@ -92,7 +92,7 @@ def market_value(accounts: Accounts, price: float) -> float | None:
 def earnings_per_share(accounts: Accounts) -> Total | None:
     """Twelve months', unless profit over the shares makes a newer or a sounder P/E."""
     eps, profit = accounts.trailing_year("eps_diluted"), accounts.trailing_year("net_income")
-    if not (eps and profit and accounts.shares()):
+    if not (eps and profit and accounts.shares):
         return eps
     year = [each for each in accounts.statements[:6] if (eps.end - each.period_end).days < 345]
     is_older = (profit.end - eps.end).days > 45
@@ -104,12 +104,12 @@ def value_behind_profit(accounts: Accounts, price: float) -> float:
 
     After a leap they count too: at a listing, most are earlier owners' preferred shares.
     """
-    shares = accounts.shares() if _has_leapt_since(accounts) else _average_shares(accounts)
+    shares = accounts.shares if _has_leapt_since(accounts) else _average_shares(accounts)
     return price * (shares or 0)
 
 
 def _has_leapt_since(accounts: Accounts) -> bool:
-    return (accounts.shares() or 0) > _average_shares(accounts) * COUNT_LEAP
+    return (accounts.shares or 0) > _average_shares(accounts) * COUNT_LEAP
 
 
 def _average_shares(accounts: Accounts) -> float:

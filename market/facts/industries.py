@@ -12,7 +12,7 @@ def add_industry_facts(sheet: FactSheet, accounts: Accounts) -> None:
     now, newest = accounts.latest, accounts.newest
     before, period = accounts.year_before(now), f"{now.span} to {now.period_end}"
     if equity := newest("equity"):
-        per_share = ratio(equity.value, accounts.shares())
+        per_share = ratio(equity.value, accounts.shares)
         sheet.add(ids.BOOK_VALUE_PER_SHARE, per_share, "with any preferred stock")
     sheet.add(ids.EQUITY_TO_ASSETS, same_day_ratio(equity, newest("assets")))
     sheet.add(ids.NET_INTEREST_INCOME, accounts.value(now, "net_interest_income"), period)
