@@ -57,9 +57,13 @@ def in_words(text: str) -> str:
         fact, op, other = found.groups()
         if not (fact.startswith("calc.") or CATALOGUE.find(fact)):
             return found[0]
-        return f"{_MOVES[op]} the {name_of(fact)} {op} {f'the {name_of(other)}' if other else ''}"
+        return _move(fact, op, f"the {name_of(other)}" if other else "")
 
     return _CONDITION.sub(worded, text)
+
+
+def _move(fact_id: str, op: str, level: str) -> str:
+    return f"{_MOVES[op]} the {name_of(fact_id)} {op} {level}"
 
 
 def value_of(fact: Fact) -> str:
@@ -85,7 +89,7 @@ def condition_text(condition: Condition, run: Run) -> str:
     fact = run.facts[condition.fact]
     if isinstance(condition.value, str):
         other = run.facts[condition.value]
-        level, now = other.id, f"{value_of(fact)} against {value_of(other)}"
+        level, now = f"the {name_of(other.id)}", f"{value_of(fact)} against {value_of(other)}"
     else:
         level, now = level_of(fact, condition.value), value_of(fact)
-    return f"{in_words(f'{fact.id} {condition.op} {level}')} ({now} at the call)"
+    return f"{_move(fact.id, condition.op, level)} ({now} at the call)"
