@@ -18,7 +18,7 @@ def missing_evidence(run: Run) -> dict[str, str]:
         "accounts": run.on_topic(FUNDAMENTAL_FACTS.topic),
         "the text of its filings": run.on_topic(FILING_FACTS.topic, EVENT.declaration.topic),
         "its own past multiples": run.pick(*valuation.OWN_MEDIAN.values()),
-        "a median of peers": run.pick(*valuation.PEER_MEDIAN.values()) or _named_medians(run),
+        "a median of peers": run.pick(*valuation.PEER_MEDIAN.values()) or run.named_peer_medians(),
         "brokers' estimates": run.on_topic(valuation.ESTIMATE_FACTS.topic),
     }
     lacking = ", ".join(name for name, facts in known.items() if not facts)
@@ -32,10 +32,6 @@ def unseen_results(run: Run) -> str | None:
         return None
     end = next((fact.date for fact in run.pick(REVENUE_LAST_QUARTER)), None)
     return end and quarter_behind(end, run.date)
-
-
-def _named_medians(run: Run) -> list[str]:
-    return [fact_id for fact_id in run.facts if fact_id.startswith("peer.median")]
 
 
 def _invests_in_a_company(run: Run) -> bool:

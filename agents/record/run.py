@@ -174,6 +174,10 @@ class Run(BaseModel):
     def on_topic(self, *topics: str) -> list[Fact]:
         return [fact for fact in self.facts.values() if fact.topic in topics]
 
+    def named_peer_medians(self) -> list[Fact]:
+        """Of each group of peers that the caller named, the last group last."""
+        return [fact for fact in self.on_topic("peers") if fact.id.startswith("peer.median")]
+
     def entries_of(self, stage: str) -> list[Entry]:
         return sorted((e for e in self.entries if e.stage == stage), key=lambda e: e.turn)
 

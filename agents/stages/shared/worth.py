@@ -32,8 +32,7 @@ def leading_multiples(run: Run, count: int) -> list[FactId]:
 
 def comparisons(run: Run, multiple: FactId) -> list[Fact]:
     """Against its own past, and against the peers that the caller last named, or else chosen."""
-    medians = [fact for fact in run.on_topic("peers") if fact.id.startswith("peer.median")]
-    if medians:
+    if medians := run.named_peer_medians():
         # One group for every multiple, even where it has no median and an earlier group has.
         group = medians[-1].id.split(".")[1]
         peers = run.pick(ids.PEER_MULTIPLE.member(name=group, multiple=multiple))
